@@ -1,0 +1,1 @@
+"""Plain data and rules that every other layer shares. Nothing here touches a browser."""

@@ -1,0 +1,121 @@
+"""What was observed, as plain data. Replies, reports and saved checks are views of these."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pagewitness.core.steps import Step
+
+Outcome = Literal["OK", "PROBLEM", "FAILED"]
+
+
+@dataclass(slots=True)
+class Exchange:
+    """A request and, once it has come, its answer."""
+
+    id: int
+    tab: str
+    method: str
+    url: str
+    kind: str  # The browser's resource type: document, fetch, xhr, script, image…
+    step: int  # The number of the step during or after which it began.
+    status: int | None = None
+    failure: str = ""
+    cancelled: bool = False
+    finished: bool = False
+    mocked: bool = False
+    background: bool = False  # Sent by a poll, not because of the step.
+    milliseconds: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ConsoleEntry:
+    id: int
+    tab: str
+    level: str  # log, info, warning, error, debug…, or `exception` for an uncaught one.
+    text: str
+    stack: tuple[str, ...]  # `url:line:column`, innermost first, before source maps.
+    step: int
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """Something that went wrong in the app: a problem, which decides verdicts, or a warning, which does not."""
+
+    severity: Literal["problem", "warning"]
+    kind: Literal["request", "exception", "console", "crash", "hang", "server"]
+    summary: str  # What `allow` patterns match: `PUT /api/profile -> 500`, or the error's message.
+    detail: str = ""  # The start of the response's body.
+    source: str = ""  # `src/App.jsx:45`, through source maps.
+    mark: str = ""  # Shown in brackets after the source, such as `mocked`.
+    background: bool = False  # Not caused by a step.
+    exchange: Exchange | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """The element that a target came to."""
+
+    role: str
+    name: str
+    ref: str
+    context: str  # The text of its row or card.
+    target: str  # A durable target: it finds this element alone, without a ref…
+    within: str | None  # …inside this one, when it has twins.
+    fingerprint: dict[str, Any]  # Tag, attributes, neighbours and position.
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """A short text that appeared on the page."""
+
+    role: str  # alert, status or log; empty for plain text.
+    text: str
+
+
+@dataclass(slots=True)
+class Download:
+    name: str
+    step: int
+    path: str = ""  # Set once it is saved.
+    failure: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Dialog:
+    kind: str  # alert, confirm, prompt or beforeunload.
+    message: str
+    default: str
+
+
+@dataclass(slots=True)
+class StepRecord:
+    """The journal's entry for one step."""
+
+    number: int
+    step: Step  # As it was asked, variables and secrets not expanded.
+    tab: str = ""
+    url_before: str = ""
+    url: str = ""
+    hit: Hit | None = None  # The step's target, or its `into`.
+    drop: Hit | None = None  # A drag's `to`.
+    secret: bool = False  # Its value is a password, and must not be shown or stored.
+    failure: str = ""
+    hint: str = ""
+    notes: list[str] = field(default_factory=list)  # What reading back showed: `reformatted to "…"`.
+    running: list[str] = field(default_factory=list)  # What had not finished at the limit.
+    findings: list[Finding] = field(default_factory=list)
+    exchanges: list[Exchange] = field(default_factory=list)
+    messages: list[Message] = field(default_factory=list)
+    downloads: list[Download] = field(default_factory=list)
+    dialog: Dialog | None = None
+    mocks: list[str] = field(default_factory=list)  # Those in force.
+    file: str = ""  # What a `screenshot` step saved.
+    seconds: float = 0
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.failure:
+            return "FAILED"
+        return "PROBLEM" if any(finding.severity == "problem" for finding in self.findings) else "OK"

@@ -1,0 +1,250 @@
+"""A step: one verb with its options, checked before anything runs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from pagewitness.core import coerce
+from pagewitness.core.conditions import parse_condition, parse_viewport
+from pagewitness.core.errors import BadInput, did_you_mean
+from pagewitness.core.keys import parse_held_keys, parse_keys
+from pagewitness.core.requests import parse_request
+from pagewitness.core.targets import parse_target
+from pagewitness.core.text import clip, quote, to_json
+from pagewitness.core.verbs import BUTTONS, OPTIONS, STATES, VERBS, Verb
+
+MAX_STEPS = 200
+MAX_VALUE_LENGTH = 1_000_000
+MAX_TIMEOUT = 600
+_EXAMPLE = 'For example: [{"open": "http://localhost:3000/"}, {"fill": "Name", "value": "Ada"}, {"click": "Save"}]'
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    verb: str
+    subject: str = ""  # What the verb takes: a target, URL, text or pattern.
+    within: str | None = None  # Written `in`.
+    tab: str | None = None
+    timeout: float | None = None
+    value: str | None = None
+    values: tuple[str, ...] | None = None
+    clicks: int | None = None
+    button: str | None = None
+    keys: str | None = None
+    into: str | None = None
+    to: str | None = None
+    by: int | None = None
+    status: int | None = None
+    body: str | None = None
+    delay: float | None = None
+    name: str | None = None
+    text: str | None = None
+    contains: str | None = None
+    count: int | None = None
+    state: str | None = None
+
+    @property
+    def spec(self) -> Verb:
+        return VERBS[self.verb]
+
+    @property
+    def all_values(self) -> tuple[str, ...]:
+        return self.values if self.values is not None else (self.value or "",)
+
+    def to_data(self) -> dict[str, Any]:
+        """The step as it is written in a call or a file."""
+        data: dict[str, Any] = {self.verb: self.subject if self.spec.takes != "nothing" else True}
+        for field in fields(self)[2:]:
+            if (value := getattr(self, field.name)) is not None:
+                data["in" if field.name == "within" else field.name] = list(value) if field.name == "values" else value
+        return data
+
+    def map_text(self, change: Callable[[str], str]) -> Step:
+        """A copy with `change` applied to every text in the step."""
+        changed: dict[str, Any] = {
+            field.name: change(value)
+            for field in fields(self)[1:]
+            if isinstance(value := getattr(self, field.name), str)
+        }
+        return replace(self, **changed, values=None if self.values is None else tuple(map(change, self.values)))
+
+
+def parse_steps(raw: object) -> list[Step]:
+    """A whole batch, so that one bad step stops all of them."""
+    raw = coerce.from_json_text(raw, "[{")
+    if isinstance(raw, Mapping):
+        raw = raw["steps"] if set(raw) == {"steps"} and isinstance(raw["steps"], list) else [raw]
+    if not isinstance(raw, list) or not raw:
+        problem = coerce.wrong("steps", "a list of one or more steps (as data or valid JSON)", raw)
+        raise BadInput(problem.message, hint=_EXAMPLE)
+    if len(raw) > MAX_STEPS:
+        raise BadInput(f"A batch may have {MAX_STEPS} steps; this one has {len(raw)}.", hint="Split it.")
+    steps = []
+    for number, item in enumerate(raw, 1):
+        try:
+            steps.append(parse_step(item))
+        except BadInput as error:
+            where = f"Step {number}: " if len(raw) > 1 else ""
+            raise BadInput(f"{where}{error.message} No step was run.", hint=error.hint, key=error.key) from None
+    return steps
+
+
+def parse_step(raw: object) -> Step:
+    given = _read_keys(raw)
+    verb = _find_verb(given)
+    try:
+        subject = _read_subject(verb, given.pop(verb.name))
+        step = Step(verb.name, subject, **_read_options(verb, given))
+        check_meaning(step)
+    except BadInput as error:
+        hint = error.hint or f"For example: {to_json(verb.example)}"
+        raise BadInput(error.message, hint=hint, key=error.key or verb.name) from None
+    return step
+
+
+def normal_key(key: object) -> str:
+    """`Expect-No`, `expectNo` and `expect no` all mean `expect_no`."""
+    return re.sub(r"[-\s]+|(?<=[a-z])(?=[A-Z])", "_", str(key).strip()).lower()
+
+
+def _read_keys(raw: object) -> dict[str, object]:
+    raw = coerce.from_json_text(raw, "{")
+    if isinstance(raw, str) and normal_key(raw) in VERBS:
+        return {normal_key(raw): True}
+    if isinstance(raw, str):
+        raise BadInput(f"{quote(raw, 60)} is not a step.{did_you_mean(raw, VERBS)}", hint=_EXAMPLE)
+    if not isinstance(raw, Mapping):
+        raise BadInput(coerce.wrong("step", "an object with one verb", raw).message, hint=_EXAMPLE)
+    given: dict[str, object] = {}
+    for written, value in raw.items():
+        key = normal_key(written)
+        unused_flag = value is False and key in VERBS and VERBS[key].takes == "nothing"
+        if value is None or unused_flag:
+            continue
+        if key in given:
+            raise BadInput(f"`{key}` is there twice.", hint="Keep one.", key=key)
+        given[key] = value
+    return given
+
+
+def _find_verb(given: Mapping[str, object]) -> Verb:
+    names = [key for key in given if key in VERBS]
+    if len(names) == 1:
+        return VERBS[names[0]]
+    if names:
+        hint = "Give each verb a step of its own."
+        raise BadInput(f"A step has one verb; this one has {' and '.join(names)}.", hint=hint, key=names[1])
+    unknown = next((key for key in given if key not in OPTIONS), None)
+    hint = f'The verb is the key, as in {{"click": "Save"}}. Verbs: {", ".join(VERBS)}.'
+    if unknown is None:
+        raise BadInput("The step has no verb with a value.", hint=hint)
+    raise BadInput(f"`{clip(unknown, 40)}` is not a verb.{did_you_mean(unknown, VERBS)}", hint=hint, key=unknown)
+
+
+def _read_subject(verb: Verb, value: object) -> str:
+    if verb.takes == "nothing":
+        if value != "" and not coerce.as_flag(verb.name, value):
+            raise coerce.wrong(verb.name, "true", value)
+        return ""
+    if value is False and verb.name in ("mock", "emulate"):
+        return "off"  # What YAML 1.1 makes of the bare word.
+    if isinstance(value, bool):
+        raise BadInput(f"`{verb.name}` needs a {verb.takes}.")
+    text = _sized(verb.name, coerce.as_text(verb.name, value))
+    text = text if verb.name == "type" else " " if verb.name == "press" and text == " " else text.strip()
+    if not text:
+        raise BadInput(f"`{verb.name}` is empty.")
+    return text.lower() if verb.name in ("dialog", "switch_tab", "close_tab") and "${" not in text else text
+
+
+def _read_options(verb: Verb, given: dict[str, object]) -> dict[str, Any]:
+    if "values" in verb.options and isinstance(given.get("value"), list) and not given.get("values"):
+        given["values"] = given.pop("value")
+    options = {}
+    for key, value in given.items():
+        meant_empty = key in verb.keys and key in ("value", "text", "body") and value == ""
+        if value in ("", []) and not meant_empty and not (key == "values" and "value" not in given):
+            continue
+        if key not in verb.keys:
+            known = did_you_mean(key, verb.keys) or f" It takes {', '.join(verb.keys)}."
+            raise BadInput(f"`{verb.name}` has no `{clip(key, 40)}`.{known}", key=key)
+        options["within" if key == "in" else key] = _READERS.get(key, _read_text)(key, value)
+    if "value" in options and "values" in options:
+        raise BadInput("Give `value` or `values`, not both.", key="values")
+    if verb.needs and verb.needs not in options and "values" not in options:
+        raise BadInput(f"`{verb.name}` needs `{verb.needs}`.")
+    return options
+
+
+def _sized(key: str, text: str) -> str:
+    if len(text) > MAX_VALUE_LENGTH:
+        raise BadInput(f"`{key}` may have {MAX_VALUE_LENGTH:,} characters; this one has {len(text):,}.", key=key)
+    return text
+
+
+def _read_text(key: str, value: object) -> str:
+    return _sized(key, coerce.as_text(key, value))
+
+
+_READERS: dict[str, Callable[[str, object], object]] = {
+    "timeout": lambda key, value: coerce.as_number(key, value, 0, MAX_TIMEOUT),
+    "delay": lambda key, value: coerce.as_number(key, value, 0, MAX_TIMEOUT),
+    "clicks": lambda key, value: coerce.as_integer(key, value, 1, 3),
+    "count": lambda key, value: coerce.as_integer(key, value, 0, 1_000_000),
+    "by": lambda key, value: coerce.as_integer(key, value, -100_000_000, 100_000_000),
+    "status": lambda key, value: coerce.as_integer(key, value, 200, 599),
+    "button": lambda key, value: coerce.as_choice(key, value, BUTTONS),
+    "state": lambda key, value: coerce.as_choice(key, value, STATES),
+    "values": coerce.as_texts,
+    "keys": lambda key, value: "+".join(coerce.as_texts(key, value)),
+    "tab": lambda key, value: coerce.as_text(key, value).strip().lower(),
+    "body": lambda key, value: _read_text(key, to_json(value) if isinstance(value, dict | list) else value),
+}
+
+
+def _check_tab(text: str) -> None:
+    if not re.fullmatch(r"t\d+", text):
+        raise BadInput(f"{quote(text, 40)} is not a tab id.", hint="Tabs are t1, t2, …; `new` goes with open only.")
+
+
+def _check_name(text: str) -> None:
+    if not re.fullmatch(r"[^\W\d][\w-]*", text):
+        raise BadInput(f"{quote(text, 40)} cannot name a variable.", hint="Use letters, digits, - and _.")
+
+
+_SUBJECT_CHECKS: dict[str, Callable[[str], object]] = {
+    "dialog": lambda text: coerce.as_choice("dialog", text, ("accept", "dismiss")),
+    "switch_tab": _check_tab,
+    "close_tab": _check_tab,
+    "viewport": parse_viewport,
+    "emulate": parse_condition,
+    "press": parse_keys,
+    "mock": lambda text: text.lower() == "off" or parse_request(text),
+    "request": parse_request,
+    "expect_request": parse_request,
+}
+
+
+def check_meaning(step: Step) -> None:
+    """Check the texts that have a grammar. One that still holds a `${variable}` is checked once it is expanded."""
+    subject_check = parse_target if step.spec.takes == "target" else _SUBJECT_CHECKS.get(step.verb)
+    checks: list[tuple[str, str | None, Callable[[str], object] | None]] = [
+        (step.verb, step.subject, subject_check),
+        ("in", step.within, parse_target),
+        ("into", step.into, parse_target),
+        ("to", step.to, parse_target),
+        ("keys", step.keys, parse_held_keys),
+        ("name", step.name, _check_name),
+        ("tab", None if (step.verb, step.tab) == ("open", "new") else step.tab, _check_tab),
+    ]
+    for key, text, check in checks:
+        if text is not None and check is not None and "${" not in text:
+            try:
+                check(text)
+            except BadInput as error:
+                raise BadInput(error.message, hint=error.hint, key=key) from None
+    if step.within and "into" in step.spec.options and not step.into:
+        raise BadInput("`in` narrows `into`, which is missing.", key="in")

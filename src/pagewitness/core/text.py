@@ -1,0 +1,61 @@
+"""Quoting, clipping and matching of text that comes from pages and users."""
+
+from __future__ import annotations
+
+import json
+import re
+
+# What JSON leaves raw, yet breaks a line, reorders it or cannot be encoded.
+_UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]")
+_CONTROL = re.compile("[\x00-\x1f]")
+
+
+def _escape(match: re.Match[str]) -> str:
+    return json.dumps(match[0])[1:-1]
+
+
+def clip(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def to_json(value: object) -> str:
+    """Compact JSON that stays on one line and keeps other scripts readable."""
+    return _UNSAFE.sub(_escape, json.dumps(value, ensure_ascii=False, separators=(",", ":")))
+
+
+def quote(text: str, limit: int | None = None) -> str:
+    """Text as a quoted, single-line string, which cannot pose as one of our own lines."""
+    return to_json(clip(text, limit) if limit else text)
+
+
+def one_line(text: str, limit: int = 300) -> str:
+    """Text for the end of one of our lines, where quotes would only add escapes."""
+    return _CONTROL.sub(_escape, _UNSAFE.sub(_escape, clip(" ".join(text.split()), limit)))
+
+
+def fold(text: str) -> str:
+    """The form in which texts are compared: case and spacing do not count."""
+    return " ".join(text.split()).lower()
+
+
+def matches(pattern: str, text: str) -> bool:
+    """Whether the whole text fits the pattern, in which `*` stands for anything."""
+    first, *rest = pattern.split("*")
+    if not rest:
+        return pattern == text
+    *middle, last = rest
+    if not text.startswith(first):
+        return False
+    position = len(first)
+    for part in middle:
+        position = text.find(part, position)
+        if position < 0:
+            return False
+        position += len(part)
+    return len(text) - position >= len(last) and text.endswith(last)
+
+
+def count_of(number: int, noun: str) -> str:
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {noun}{'es' if noun.endswith(('ch', 'x', 's')) else 's'}"
