@@ -1,0 +1,1 @@
+"""The evidence bundle: what a run or a review saw, as reports that a person can check."""

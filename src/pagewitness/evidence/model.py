@@ -1,0 +1,245 @@
+"""A report as typed data. `report.json` is these classes, field for field."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+from pagewitness.core.facts import Outcome
+from pagewitness.core.verdicts import EXIT_CODES, Verdict, overall
+
+FORMAT = 1
+
+# Any path on disk until the bundle takes the file in; from then on, a path inside the bundle. Empty for none.
+File = Annotated[str, "file"]
+# Made by us and not by a page or a user, so redaction leaves it alone.
+Token = Annotated[str, "token"]
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+@dataclass(slots=True)
+class Request:
+    method: str
+    url: str
+    status: int | None = None
+    failure: str = ""
+    kind: str = ""  # The browser's resource type.
+    milliseconds: float | None = None
+    mocked: bool = False
+    background: bool = False
+
+
+@dataclass(slots=True)
+class Problem:
+    summary: str
+    severity: Literal["problem", "warning"] = "problem"
+    kind: str = ""
+    detail: str = ""
+    source: str = ""
+    mark: str = ""  # Such as `changed`, `mocked` or `allowed`.
+    background: bool = False
+
+
+@dataclass(slots=True)
+class StepResult:
+    text: str  # `click button "Save"`
+    outcome: Outcome = "OK"
+    phase: Literal["setup", "login", "steps", "teardown"] = "steps"
+    expectation: bool = False
+    file: str = ""  # Where it is written, if not in the check's own file.
+    line: int | None = None
+    seconds: float = 0
+    url: str = ""
+    failure: str = ""
+    hint: str = ""  # What was there instead.
+    notes: list[str] = field(default_factory=list)
+    messages: list[str] = field(default_factory=list)  # What the page said: `status "Saved"`.
+    problems: list[Problem] = field(default_factory=list)
+    requests: list[Request] = field(default_factory=list)
+    mocks: list[str] = field(default_factory=list)  # Those in force.
+    screenshot: File = ""
+    outline: str = ""
+    opinion: str = ""  # A model's reason for the step.
+
+
+@dataclass(slots=True)
+class Attachment:
+    name: str
+    path: File
+    kind: Literal["trace", "video", "image", "text", "file"] = "file"  # The bundle scrubs by content, not by this.
+
+
+@dataclass(slots=True)
+class Attempt:
+    """An earlier try of a check that was then run again."""
+
+    verdict: Verdict
+    reason: str = ""
+    seconds: float = 0
+    steps: list[StepResult] = field(default_factory=list)
+    attachments: list[Attachment] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Healed:
+    before: str  # The target as written.
+    after: str  # The target that was used.
+    line: int | None = None
+    score: float | None = None
+    screenshot: File = ""
+    updated: bool = False  # The check's file was rewritten.
+
+
+@dataclass(slots=True)
+class Survivor:
+    """A fault that the check did not notice."""
+
+    fault: str  # `PUT /api/profile is lost`
+    suggestion: str = ""  # `reload, then expect the value`
+    line: int | None = None
+
+
+@dataclass(slots=True)
+class Proof:
+    caught: list[str] = field(default_factory=list)
+    inconclusive: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Change:
+    """One place, before and after: in an earlier run and this one, or on the base commit and the changed code."""
+
+    title: str
+    step: int | None = None  # Counted from 1 in the check's `steps`.
+    before: File = ""
+    after: File = ""
+    difference: File = ""  # `after`, with what differs marked.
+    pixels: float | None = None  # The share that differs, from 0 to 1.
+    removed: list[str] = field(default_factory=list)  # Lines of the outline.
+    added: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class CheckResult:
+    name: str
+    file: str = ""
+    verdict: Verdict = "untested"
+    reason: str = ""
+    flaky: bool = False
+    healed: list[Healed] = field(default_factory=list)
+    survivors: list[Survivor] = field(default_factory=list)
+    variant: str = ""  # What tells apart runs of one file, such as a viewport.
+    id: Token = ""  # The same in every run; made from file, name and variant.
+    tags: list[str] = field(default_factory=list)
+    started: Token = ""
+    seconds: float = 0
+    proof: Proof | None = None  # Present when faults were tried.
+    needs_person: str = ""  # Why its history no longer lets it be trusted.
+    quarantined: bool = False  # It is listed, but does not count towards the run's verdict.
+    ui_changes: list[Change] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    opinion: str = ""  # A model's guess at the cause of a failure.
+    tokens: int | None = None
+    steps: list[StepResult] = field(default_factory=list)  # Of the last attempt.
+    attempts: list[Attempt] = field(default_factory=list)  # Those before the last.
+    attachments: list[Attachment] = field(default_factory=list)
+    log: str = ""  # The end of a server's or a command's output.
+
+    def __post_init__(self) -> None:
+        identity = "\0".join((self.file.replace("\\", "/"), self.name, self.variant))
+        self.id = self.id or hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:12]
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} [{self.variant}]" if self.variant else self.name
+
+    @property
+    def failing_step(self) -> StepResult | None:
+        """The first step that failed; else, in a check that did not pass, the first with a problem."""
+        outcomes = () if self.verdict == "passed" else ("FAILED", "PROBLEM")
+        return next((step for outcome in outcomes for step in self.steps if step.outcome == outcome), None)
+
+
+@dataclass(slots=True)
+class Coverage:
+    changed: int  # Changed lines that could be measured.
+    run: int
+    missed: list[str] = field(default_factory=list)  # `src/App.jsx:61`
+
+
+@dataclass(slots=True)
+class DiffLine:
+    kind: Literal["added", "removed", "context", "hunk"]
+    text: str  # Without the leading sign.
+    number: int | None = None  # In the new file; for a removed line, in the old one.
+    ran: bool | None = None  # None when the line is not measured or has nothing to run.
+
+
+@dataclass(slots=True)
+class DiffFile:
+    path: str
+    status: str = "modified"
+    not_measured: str = ""  # Why, such as `server code`.
+    lines: list[DiffLine] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class PageLayout:
+    """One page at one size."""
+
+    url: str
+    width: int
+    findings: list[str] = field(default_factory=list)
+    screenshot: File = ""
+
+
+@dataclass(slots=True)
+class Review:
+    """What a review adds to a report. Its steps, verdict and reason are the report's one check."""
+
+    base: str = ""
+    diff: list[DiffFile] = field(default_factory=list)
+    layouts: list[PageLayout] = field(default_factory=list)
+    fixed: list[Problem] = field(default_factory=list)
+    known: list[Problem] = field(default_factory=list)  # The base has them too.
+    unconfirmed: list[str] = field(default_factory=list)  # Writes never looked at after a reload.
+    comparisons: list[Change] = field(default_factory=list)
+    cleanup: list[str] = field(default_factory=list)  # What was stopped, and whether `git status` is the same.
+
+
+@dataclass(slots=True)
+class Shard:
+    index: int  # From 1.
+    total: int
+    suite: Token = ""  # The same in every shard of one run, such as a hash of all the checks' ids.
+
+
+@dataclass(slots=True)
+class Report:
+    kind: Literal["run", "review", "wrap"] = "run"
+    title: str = ""
+    started: Token = field(default_factory=now)
+    seconds: float = 0
+    context: dict[str, str] = field(default_factory=dict)  # Shown as given: {"Base URL": …, "Browser": …}.
+    shard: Shard | None = None
+    gaps: list[str] = field(default_factory=list)  # Why this is not the whole run. With any, it cannot pass.
+    notes: list[str] = field(default_factory=list)
+    coverage: Coverage | None = None
+    review: Review | None = None
+    checks: list[CheckResult] = field(default_factory=list)
+
+    @property
+    def verdict(self) -> Verdict:
+        """Always worked out, never stored, so that it cannot disagree with the checks."""
+        counted = overall(check.verdict for check in self.checks if not check.quarantined)
+        return overall([counted, "untested"]) if self.gaps else counted
+
+    @property
+    def exit_code(self) -> int:
+        survived = any(check.survivors and not check.quarantined for check in self.checks)
+        return 1 if survived else EXIT_CODES[self.verdict]
