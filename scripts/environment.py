@@ -89,16 +89,17 @@ def starts(browser: str | None) -> bool:
 
 
 def download_browser() -> None:
-    say("No browser found. Trying Playwright's download of Chromium")
+    say(f"No browser found. Trying Playwright's download of Chromium, for at most {DOWNLOAD_SECONDS} s")
     command = [PYTHON, "-m", "playwright", "install", "--no-shell", "chromium"]
     environment = {"PLAYWRIGHT_DOWNLOAD_CONNECTION_TIMEOUT": "5000", **os.environ}
     # Its own process group, so that the driver and its downloader end with it.
-    with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL, start_new_session=True) as download:
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(command, env=environment, stdout=quiet, stderr=quiet, start_new_session=True) as download:
         try:
             if download.wait(DOWNLOAD_SECONDS):
                 say("The download failed")
         except subprocess.TimeoutExpired:
-            say(f"The download took more than {DOWNLOAD_SECONDS} s")
+            say("The download took too long")
         finally:
             if download.poll() is None:
                 os.killpg(download.pid, signal.SIGKILL)
