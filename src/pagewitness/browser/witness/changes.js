@@ -1,0 +1,146 @@
+// Watches the document change: what ticks by itself, what says "busy", and messages that may not stay.
+
+import { currentCause, waiter } from "./causes.js";
+import { attribute, census, forget, isElement, nearest, parentOf, rootWatchers, style } from "./dom.js";
+import { listen, now, pristine, tell } from "./natives.js";
+import { markSecret } from "./secrets.js";
+import { isVisible, sightOf } from "./sight.js";
+import { shapeOf, textOf, tidy } from "./text.js";
+
+const LIVE = "[role=alert], [role=status], [role=log], [aria-live=polite], [aria-live=assertive], output";
+const TOAST = /toast|snack|notif|flash|alert/i;
+const BUSY = "[aria-busy=true], progress:not([value]), [role=progressbar]:not([aria-valuenow])";
+const BUSY_CLASS = /(^|[\s_-])(spinner|loading|loader|skeleton)(\s|$|-border)/i;
+const BUSY_TEXT = /^(loading|please wait|加载中|请稍候)\W*$|^\p{L}+ing\b.{0,30}(…|\.\.\.)$|^(正在.{1,10}|.{1,10}中)(…|\.\.\.)$/iu;
+const MESSAGE_LENGTH = 300;
+const RECORDS_READ = 300;
+// A text that has changed this often by itself is a ticker, whatever it says.
+const HABIT = 3;
+
+/** What loops did to an element's text. @type {WeakMap<Element, {root: number, text: string, ticks: number, rewrites: number} | null>} */
+const ticking = new WeakMap();
+/** When an element, or something in it, last changed. @type {WeakMap<Element, number>} */
+export const touchedAt = new WeakMap();
+/** When a step, or any loop, last changed the page; `news` counts the changes worth a new look. */
+export const changed = { byStep: 0, byAnything: 0, news: 0 };
+/** @type {{element: Element, at: number, text: string}[]} */
+let recent = [];
+/** @type {WeakMap<Element, string>} */
+const announced = new WeakMap();
+const allowance = { second: 0, left: 0 };
+
+/** 3 for a ticker of any text, 2 for a clock, 1 for what may be one, 0 for neither; undefined when its parent decides.
+ * @param {Element} element @param {number} since */
+export function tickLevel(element, since) {
+  const mark = ticking.get(element);
+  if (!mark) return mark === null ? 0 : undefined;
+  return mark.root >= since ? 0 : mark.rewrites >= HABIT ? 3 : mark.ticks >= HABIT ? 2 : 1;
+}
+
+/** @param {Element} element @param {number} root @returns {boolean} Whether this is news. */
+function noteTick(element, root) {
+  const text = element.childElementCount > 200 ? `${element.childElementCount}` : (element.textContent ?? "").slice(-2000);
+  const mark = ticking.get(element) ?? { root, text: "", ticks: 0, rewrites: 0 };
+  const rewritten = shapeOf(text) !== shapeOf(mark.text);
+  ticking.set(element, { root, text, ticks: mark.ticks + +(text !== mark.text), rewrites: mark.rewrites + +rewritten });
+  return rewritten && mark.rewrites < HABIT;
+}
+
+/** @param {Element} element */
+function announce(element) {
+  const region = element.closest(LIVE) ?? element.querySelector(LIVE);
+  const isLog = region?.matches("[role=log]") || (region?.textContent?.length ?? 0) > MESSAGE_LENGTH;
+  const source = region && !isLog ? region : element;
+  if ((source.textContent?.length ?? 0) > MESSAGE_LENGTH * 3 || !sightOf(source)) return "";
+  // A toast starts out transparent, or off the screen.
+  const raw = tidy(/** @type {HTMLElement} */ (source).innerText ?? "");
+  const isToast = region || TOAST.test(attribute(source, "class")) || style(source).position === "fixed";
+  if (!isToast || source.querySelector("input, select, textarea")) return textOf(source);
+  if (raw && raw.length <= MESSAGE_LENGTH && announced.get(source) !== raw && !BUSY_TEXT.test(raw)) {
+    const role = !region ? "" : region.matches("[role=alert], [aria-live=assertive]") ? "alert" : "status";
+    tell({ kind: "message", role, text: raw });
+  }
+  announced.set(source, raw);
+  return "";
+}
+
+/** @param {MutationRecord[]} records */
+function note(records) {
+  const cause = currentCause();
+  const at = (changed.byAnything = now());
+  /** @type {Set<Element>} */
+  const fresh = new Set();
+  forget();
+  for (const record of records.slice(-RECORDS_READ)) {
+    const element = isElement(record.target) ? record.target : parentOf(record.target) ?? /** @type {any} */ (record.target).host;
+    if (!element) continue;
+    if (record.attributeName === "type" && record.oldValue === "password") markSecret(element);
+    const isText = record.type !== "attributes";
+    const isNews = !cause.looping || (isText ? noteTick(element, cause.root) : record.attributeName !== "style");
+    if (isText && !cause.looping) ticking.set(element, null);
+    if (!isNews) continue;
+    changed.news++;
+    const added = Array.from(record.addedNodes).filter(isElement);
+    for (const each of added.length ? added.slice(0, 20) : [element]) {
+      nearest(each, (above) => touchedAt.get(above) === at || void touchedAt.set(above, at));
+      if (added.length || !record.removedNodes.length || record.addedNodes.length) fresh.add(each);
+      else announced.delete(each);
+    }
+  }
+  if (!cause.looping) changed.byStep = at;
+  if (at - allowance.second > 1000) Object.assign(allowance, { second: at, left: 100 });
+  for (const element of Array.from(fresh).slice(-20)) {
+    const text = allowance.left-- > 0 ? announce(element) : "";
+    if (!cause.looping) recent.push({ element, at, text: fresh.size <= 3 && text.length <= MESSAGE_LENGTH ? text : "" });
+  }
+  recent = recent.slice(-100);
+  forget();
+  waiter.wake?.();
+}
+
+/** @param {Element} element */
+function saysBusy(element) {
+  const text = element.childElementCount < 4 ? tidy(element.textContent ?? "") : "";
+  const marked = element.matches(BUSY) || BUSY_CLASS.test(attribute(element, "class"));
+  return (marked || (text.length < 60 && BUSY_TEXT.test(text))) && isVisible(element);
+}
+
+/** A spinner or "Saving…" that the step brought up and that is still there. @param {number} since */
+export function busySign(since) {
+  const candidates = recent.filter(({ at }) => at >= since).map(({ element }) => element);
+  return candidates.find((each) => saysBusy(each) || Array.from(each.querySelectorAll("*")).slice(0, 10).some(saysBusy));
+}
+
+/** The same for a page that has just loaded, where everything is new. */
+export function looksUnfinished() {
+  if (document.getElementsByTagName("*").length > 1500) return false;
+  return !textOf(document.body ?? document.documentElement) || census(document).elements.some(saysBusy);
+}
+
+/** Plain texts that appeared during the step and are gone again. @param {number} since */
+export function passingTexts(since) {
+  const gone = recent.filter(({ element, at, text }) => at >= since && text && !textOf(element).includes(text));
+  return gone.map(({ text }) => text).filter((text) => !BUSY_TEXT.test(text));
+}
+
+const observer = new MutationObserver((records) => pristine(() => note(records)));
+/** @type {WeakSet<Node>} */
+const watched = new WeakSet();
+
+/** @param {Node} root */
+export function watch(root) {
+  if (watched.has(root)) return;
+  watched.add(root);
+  observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true });
+}
+
+function start() {
+  watch(document);
+  // What is there from the start is not a message.
+  for (const region of document.querySelectorAll(LIVE)) announced.set(region, tidy(region.textContent ?? ""));
+}
+
+rootWatchers.push(watch);
+// Watching the parser would slow a big page down, and tell nothing.
+if (document.readyState === "loading") listen(document, "readystatechange", () => watched.has(document) || start());
+else start();

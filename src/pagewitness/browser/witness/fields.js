@@ -1,0 +1,109 @@
+// Prepares fields for input, and sets those that take none from the keyboard.
+
+import { enterInput } from "./causes.js";
+import { attribute, census, focused, holds, labelsOf, parentOf } from "./dom.js";
+import { Refusal } from "./handles.js";
+import { checkedState, inputType, isEditor, isReadOnly, roleOf, takesText, valueOf } from "./roles.js";
+import { isSecret } from "./secrets.js";
+import { faceOf, isVisible } from "./sight.js";
+import { fold, textOf, tidy } from "./text.js";
+
+const SET_TYPES = /^(date|time|datetime-local|month|week|color|range)$/;
+const setValue = /** @type {(value: string) => void} */ (Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value")?.set);
+
+/** A wrapper, or a custom element, stands for the one field in it. @param {Element} element */
+export function fieldIn(element) {
+  if (takesText(element) || element.localName === "select") return element;
+  const control = element.localName === "label" && /** @type {HTMLLabelElement} */ (element).control;
+  const inner = census(element).elements.filter((each) => (takesText(each) || each.localName === "select") && isVisible(each));
+  return control || (inner.length === 1 ? inner[0] : element);
+}
+
+/** How the element takes a value. @param {Element} element */
+export function kindOfField(element) {
+  if (element.localName === "select") return "select";
+  if (inputType(element) === "file") return "file";
+  if (SET_TYPES.test(inputType(element))) return "set";
+  if (takesText(element)) return isEditor(element) || (faceOf(element) ?? element) !== element ? "editor" : "text";
+  return checkedState(element) !== null ? "check" : roleOf(element) === "slider" ? "slider" : "";
+}
+
+/** @param {Element} element */
+export function readField(element) {
+  return {
+    kind: kindOfField(element),
+    type: inputType(element),
+    value: valueOf(element),
+    checked: checkedState(element),
+    secret: isSecret(element),
+    readOnly: isReadOnly(element),
+    focused: holds(faceOf(element) ?? element, focused()) || element === focused(),
+    multiple: element.hasAttribute("multiple"),
+    limits: ["min", "max", "step", "maxlength"].filter((name) => element.hasAttribute(name)).map((name) => `${name}=${attribute(element, name)}`),
+  };
+}
+
+/** @param {Element} element @param {"all" | "end" | "none"} select */
+export function focus(element, select) {
+  const field = /** @type {HTMLInputElement} */ (element);
+  const hadFocus = focused() === element;
+  enterInput();
+  field.focus({ preventScroll: true });
+  if (focused() !== element && !holds(element, focused())) return false;
+  if (select === "all") field.select?.();
+  else if (select === "end" && !hadFocus && isEditor(element)) getSelection()?.collapse(element, element.childNodes.length);
+  else if (select === "end" && !hadFocus && takesText(element)) getSelection()?.modify("move", "forward", "documentboundary");
+  return true;
+}
+
+/** @param {Element} element */
+function announceChange(element) {
+  element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  element.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+/** For dates, colours and ranges, whose keys depend on the locale. @param {Element} element @param {string} value */
+export function setField(element, value) {
+  const probe = /** @type {HTMLInputElement} */ (element.cloneNode());
+  setValue.call(probe, value);
+  const kept = probe.type === "range" ? value.trim() && +probe.value === +value : probe.value === value.toLowerCase().replace(/(\d)[t ](\d)/, "$1T$2").replace("-w", "-W");
+  if (!kept) throw new Refusal("format", { type: probe.type, limits: readField(element).limits });
+  focus(element, "none");
+  setValue.call(element, value);
+  announceChange(element);
+  return probe.value;
+}
+
+/** @param {Element} element @param {string[]} values */
+export function chooseOptions(element, values) {
+  const select = /** @type {HTMLSelectElement} */ (element);
+  const options = Array.from(select.options);
+  const chosen = values.map((value) => {
+    const ways = [(/** @type {HTMLOptionElement} */ each) => tidy(each.label) === value, (/** @type {HTMLOptionElement} */ each) => fold(each.label) === fold(value)];
+    const option = ways.map((way) => options.find(way)).find(Boolean) ?? options.find((each) => each.value === value);
+    if (!option) throw new Refusal("no-option", { value, options: options.slice(0, 500).map((each) => tidy(each.label)) });
+    if (option.matches(":disabled")) throw new Refusal("disabled-option", { value });
+    return option;
+  });
+  if (chosen.length !== 1 && !select.multiple) throw new Refusal("one-option");
+  focus(element, "none");
+  for (const option of options) option.selected = chosen.includes(option);
+  announceChange(element);
+  return options.filter((option) => chosen.includes(option)).map((option) => option.label).join(", ");
+}
+
+/** Whether a custom select shows a value: in itself, or as a chip beside its text field. @param {Element} element @param {string} value */
+export function showsChoice(element, value) {
+  const wanted = fold(value);
+  const isChosen = (/** @type {Element} */ each) => each.matches("[aria-selected=true], [aria-checked=true], :checked") && [each, ...labelsOf(each)].some((face) => fold(textOf(face)) === wanted);
+  if (/listbox|radiogroup|tree/.test(roleOf(element))) return census(element).elements.some(isChosen);
+  const own = fold(valueOf(element) ?? textOf(element));
+  if (own.split(/ ?[,:;] ?/).includes(wanted) || own.replace(/[^\p{L}\p{N}]+$/u, "") === wanted || own === wanted) return true;
+  const isChip = (/** @type {Element} */ each) => !each.closest("[role=listbox], [role=menu]") && fold(textOf(each)).replace(/^× ?| ?×$/g, "") === wanted;
+  /** @type {Element | null} */
+  let block = element;
+  for (let steps = 0; block && steps < (takesText(element) ? 4 : 1); steps++, block = parentOf(block)) {
+    if (block !== document.body && census(block).elements.slice(0, 200).some(isChip)) return true;
+  }
+  return false;
+}

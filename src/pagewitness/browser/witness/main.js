@@ -1,0 +1,104 @@
+// The witness's one door. Every call takes JSON and returns JSON.
+
+import { aim, bringIntoView, pressVerdict, sawPointer, scrollBy, throughFrame } from "./aim.js";
+import { brief, facts, inspect, markup, record, tables } from "./describe.js";
+import { adoptRoot, box, focused, forget, queryAll, style } from "./dom.js";
+import { chooseOptions, fieldIn, focus, readField, setField, showsChoice } from "./fields.js";
+import { Refusal, documentId, elementOf, handleOf } from "./handles.js";
+import { boxesOfTexts, shownTexts } from "./masks.js";
+import { asScope, find, findHidden } from "./match.js";
+import { drawn, now, pristine, toJson } from "./natives.js";
+import { outline } from "./outline.js";
+import { newSecrets } from "./secrets.js";
+import { settle } from "./settle.js";
+import { faceOf, isVisible } from "./sight.js";
+import { linesOf } from "./text.js";
+
+const parse = JSON.parse;
+
+/** @param {string | null} handle */
+const scopeOf = (handle) => (handle ? elementOf(handle) : (document.body ?? document.documentElement));
+
+/** @param {Element} element */
+function boxOf(element) {
+  const { left, top, width, height } = box(faceOf(element) ?? element);
+  return [left, top, width, height];
+}
+
+/** @type {Record<string, (wish: any) => unknown>} */
+const calls = {
+  settle,
+  drawn,
+  sawPointer,
+  pressVerdict,
+  shownTexts,
+  outline: (wish) => outline(wish.scope ? elementOf(wish.scope) : null, wish),
+  find({ target, want, within, roleAlone, limit }) {
+    const { rank, elements } = find(target, want, within?.map(elementOf), roleAlone);
+    const meant = want === "scope" ? Array.from(new Set(elements.map((each) => asScope(each, target)))) : elements;
+    const first = meant.slice(0, limit);
+    const isExpectation = want === "whole" || want === "part";
+    return { rank, count: meant.length, matches: first.map(isExpectation ? facts : brief) };
+  },
+  findHidden: ({ target }) => findHidden(target).slice(0, 3).map(brief),
+  record: ({ handle }) => record(elementOf(handle)),
+  facts: ({ handle }) => facts(elementOf(handle)),
+  inspect: ({ handle }) => inspect(elementOf(handle)),
+  aim: (wish) => aim(wish.handle, wish, brief),
+  throughFrame: (wish) => throughFrame(wish, brief),
+  bringIntoView: ({ handle }) => bringIntoView(elementOf(handle), "center"),
+  scrollBy: ({ handle, by }) => scrollBy(handle ? elementOf(handle) : null, by),
+  fieldIn({ handle }) {
+    const field = fieldIn(elementOf(handle));
+    return { ...brief(field), field: readField(field) };
+  },
+  focusedField() {
+    const element = focused();
+    return element && element !== document.body ? { ...brief(element), field: readField(element) } : null;
+  },
+  readField: ({ handle }) => readField(elementOf(handle)),
+  focus: ({ handle, select }) => focus(elementOf(handle), select),
+  setField: ({ handle, value }) => setField(elementOf(handle), value),
+  chooseOptions: ({ handle, values }) => chooseOptions(elementOf(handle), values),
+  showsChoice: ({ handle, value }) => showsChoice(elementOf(handle), value),
+  hasInvalidField: () => queryAll("[aria-invalid=true], :user-invalid:not(form), .is-invalid").some(isVisible),
+  isVisible: ({ handle }) => isVisible(elementOf(handle)),
+  text: ({ scope }) => linesOf(scopeOf(scope)),
+  html: ({ scope }) => markup(scope ? elementOf(scope) : document.documentElement),
+  tables: ({ scope }) => tables(scopeOf(scope)),
+  boxes: ({ handles }) => handles.map((/** @type {string} */ handle) => boxOf(elementOf(handle))),
+  boxesOfTexts: ({ indexes }) => boxesOfTexts(indexes),
+  frameOrigin({ handle }) {
+    const frame = elementOf(handle);
+    return [box(frame).left + frame.clientLeft + parseFloat(style(frame).paddingLeft), box(frame).top + frame.clientTop + parseFloat(style(frame).paddingTop)];
+  },
+  page() {
+    const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
+    return { title: document.title, url: location.href, scroll: [scrollX, scrollY], view: [innerWidth, innerHeight], size: [scrollWidth, scrollHeight] };
+  },
+};
+
+/** @param {string} name @param {string} json */
+async function call(name, json) {
+  /** @type {{value?: unknown, refusal?: object}} */
+  const answer = {};
+  forget();
+  try {
+    const value = pristine(() => calls[name](parse(json)));
+    answer.value = name === "settle" || name === "drawn" ? await value : value;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    answer.refusal = error.facts;
+  }
+  const secrets = pristine(() => newSecrets(name === "outline" || name === "page"));
+  forget();
+  return toJson({ ...answer, secrets, document: documentId, now: now() });
+}
+
+/** @param {Element} element */
+function adopt(element) {
+  forget();
+  return pristine(() => handleOf(element));
+}
+
+Object.defineProperty(window, "__pagewitness", { value: Object.freeze({ call, adopt, adoptRoot, elementOf }) });

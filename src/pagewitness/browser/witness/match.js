@@ -1,0 +1,247 @@
+// From a target to the elements that it means.
+
+import { attribute, census, holds, isElement, labelsOf, nearest, parentOf, queryAll, elementAt, box } from "./dom.js";
+import { Refusal, unchangedElementOf } from "./handles.js";
+import { holderOf } from "./meaning.js";
+import { nameOf, shownName } from "./names.js";
+import { checkedState, inputType, isClickable, isControl, isDisabled, roleOf, setOf, shownRole, takesText } from "./roles.js";
+import { faceOf, isBehind, isVisible, showsText } from "./sight.js";
+import { fits, fold, gapAround, linesOf, textOf } from "./text.js";
+
+/** @typedef {{kind: string, value: string, role: string, whole: boolean, point?: [number, number]}} Target */
+/**
+ * What the caller means to do. `whole` and `part` are for expectations, which take any element.
+ * @typedef {"click" | "fill" | "check" | "select" | "upload" | "option" | "scope" | "any" | "whole" | "part"} Want
+ */
+/** A lower rank is a better kind of match; Python compares ranks across frames. @typedef {{rank: number, elements: Element[]}} Found */
+
+const BY_INNER_TEXT = setOf("row listitem dialog alertdialog article alert status clickable treeitem");
+const OPTIONS = setOf("option menuitem menuitemradio menuitemcheckbox treeitem radio tab");
+const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa"];
+const NAMED = "[aria-label], [aria-labelledby], [title], [alt], input, select, textarea, fieldset, svg, slot";
+const NEGATION = /(\b(not|no|never|cannot|nicht|kein\w*|pas|non|não)|n't|failed to( be)?|не) $|[\p{L}]$|[未不没無无非] ?$/iu;
+
+/** @type {Partial<Record<Want, (element: Element) => boolean>>} */
+const SUITS = {
+  click: (element) => isControl(element) || isClickable(element),
+  fill: (element) => takesText(element) || /^(textbox|searchbox|combobox|slider|spinbutton)$/.test(roleOf(element)),
+  check: (element) => checkedState(element) !== null,
+  select: (element) => /^(combobox|listbox|radiogroup)$/.test(roleOf(element)) || element.hasAttribute("aria-haspopup"),
+  upload: (element) => inputType(element) === "file",
+  option: (element) => OPTIONS.has(roleOf(element)),
+};
+
+class Needle {
+  /** @param {string} value */
+  constructor(value) {
+    this.text = fold(value);
+    // Replies end a long name with an ellipsis.
+    this.pattern = this.text.length > 40 ? this.text.replace(/…$/, "*") : this.text;
+    this.word = this.pattern.split(/[^\p{L}\p{N}]+/u).reduce((longest, word) => (word.length > longest.length ? word : longest));
+  }
+
+  /** A cheap test that spares most elements the computing of styles. @param {Element} element */
+  mayBeIn(element) {
+    return (element.textContent ?? "").normalize("NFC").toLowerCase().includes(this.word);
+  }
+
+  /** @param {Element} element */
+  mayName(element) {
+    return this.mayBeIn(element) || !element.textContent?.trim() || element.matches(NAMED) || !!element.querySelector(NAMED) || labelsOf(element).length > 0;
+  }
+
+  /** @param {string} text */
+  isWhole(text) {
+    return fits(this.pattern, fold(text));
+  }
+
+  /** @param {string} text */
+  isPart(text) {
+    return fits(`*${this.pattern}*`, fold(text)) || fold(`${text}.`).includes(this.text);
+  }
+}
+
+/** @param {Element[]} elements */
+function innermost(elements) {
+  const all = new Set(elements);
+  const outer = new Set();
+  for (const element of all) nearest(parentOf(element), (above) => outer.has(above) || void outer.add(above));
+  return Array.from(all).filter((element) => !outer.has(element));
+}
+
+/** "Saved" in bold is no whole text when it follows "Not". @param {Element} element */
+function isNegated(element) {
+  if (gapAround(element) === "\n" || isControl(element)) return false;
+  let inline = element;
+  while (!inline.previousSibling && inline.parentElement && gapAround(inline.parentElement) !== "\n") inline = inline.parentElement;
+  let before = "";
+  for (let node = inline.previousSibling; node && before.length < 20; node = node.previousSibling) {
+    if (isElement(node) && gapAround(node) === "\n") break;
+    if (node.nodeType !== 8) before = (isElement(node) ? textOf(node) + gapAround(node) : node.textContent) + before;
+  }
+  return NEGATION.test((before + gapAround(element)).replace(/\s+/g, " ").replace(/’/g, "'").replace(/(?<![未不没無无非])\p{Script=Han}$/u, ""));
+}
+
+/** The innermost elements under `scope` whose visible text passes. @param {Element | Document} scope @param {Needle} needle @param {boolean} whole */
+function byText(scope, needle, whole) {
+  const pending = census(scope).roots.flatMap((root) => (isElement(root) ? [root] : Array.from(root.children)));
+  const found = [];
+  for (let element; (element = pending.pop()); ) {
+    if (!needle.mayBeIn(element) || element.matches("head, script, style, select, textarea")) continue;
+    for (let child = element.lastElementChild; child; child = child.previousElementSibling) pending.push(child);
+    const hasOwnText = Array.from(element.childNodes).some((node) => node.nodeType === 3 && node.nodeValue?.trim());
+    if (!hasOwnText && (element.textContent?.length ?? 0) > 2000 + needle.text.length * 4) continue;
+    const passes = whole
+      ? (needle.isWhole(textOf(element)) && !isNegated(element)) || (hasOwnText && ownTexts(element).some((text) => needle.isWhole(text)))
+      : needle.isPart(textOf(element));
+    if (passes && textOf(element)) found.push(element);
+  }
+  return innermost(found);
+}
+
+/** The texts that the outline prints for an element that also holds blocks or controls. @param {Element} element */
+function ownTexts(element) {
+  if (gapAround(element) !== "\n" || !showsText(element)) return [];
+  const lines = linesOf(element);
+  if (lines.length > 1) return lines;
+  const isApart = (/** @type {Node} */ node) => isElement(node) && node.matches("button, input, select, [role=button]");
+  const nodes = Array.from(element.childNodes);
+  return nodes.some(isApart) ? [nodes.map((node) => (isApart(node) || node.nodeType === 8 ? "" : isElement(node) ? textOf(node) : node.nodeValue)).join("")] : [];
+}
+
+/** The control that a text belongs to, else the text's own element. @param {Element} element */
+function ownerOf(element) {
+  const owner = nearest(element, (each) => isControl(each) || each.localName === "label");
+  const control = owner?.localName === "label" ? /** @type {HTMLLabelElement} */ (owner).control : owner;
+  return control && isVisible(control) && roleOf(control) !== "listbox" ? control : element;
+}
+
+/** @param {Element | Document} scope @param {Needle} needle @param {boolean} whole @param {Want} want */
+function byPlainText(scope, needle, whole, want) {
+  const test = (/** @type {string} */ text) => !!text && (whole ? needle.isWhole(text) : needle.isPart(text));
+  const hasName = (/** @type {Element} */ element) =>
+    isControl(element) || element.matches("[aria-label], [aria-labelledby], img, fieldset, table, iframe, [title], output, progress, meter");
+  const named = census(scope).elements.filter(
+    (element) => hasName(element) && needle.mayName(element) && (test(nameOf(element)) || test(attribute(element, "placeholder"))) && isVisible(element),
+  );
+  // A tooltip or label on an element that shows other words is not what a person reads there.
+  const readable = want === "whole" ? named.filter((element) => isControl(element) || roleOf(element) || !textOf(element)) : named;
+  const labels = new Set(readable.flatMap((element) => attribute(element, "aria-labelledby").split(" ")).filter(Boolean));
+  const texts = byText(scope, needle, whole).filter((element) => !nearest(element, (each) => labels.has(attribute(each, "id"))));
+  return innermost([...readable, ...texts].map(ownerOf));
+}
+
+/** @param {Element | Document} scope @param {string} role @param {Needle | null} needle @param {boolean} whole */
+function byRole(scope, role, needle, whole) {
+  const hasRole = (/** @type {Element} */ element) => (role === "clickable" ? shownRole(element) : roleOf(element)) === role;
+  const isCandidate = (/** @type {Element} */ element) => (role === "clickable" ? !needle || needle.mayName(element) : true) && hasRole(element);
+  const candidates = census(scope).elements.filter(isCandidate);
+  if (!needle) return candidates.filter(isVisible);
+  const test = (/** @type {string} */ text) => (whole || !needle.text ? needle.isWhole(text) : needle.isPart(text));
+  const goesBy = (/** @type {Element} */ element) => {
+    if (test(role === "clickable" ? shownName(element) : nameOf(element))) return true;
+    if (isControl(element) && role !== "treeitem") return false;
+    if (!needle.text) return false;
+    return test(textOf(element)) || (BY_INNER_TEXT.has(role) && byPlainText(element, needle, whole, "any").length > 0);
+  };
+  return innermost(candidates.filter((element) => needle.mayName(element) && isVisible(element) && goesBy(element)));
+}
+
+/** @param {Target} target @returns {Element[]} */
+function bySelector({ kind, value }) {
+  try {
+    if (kind === "css") return queryAll(value);
+    if (kind === "testid") return queryAll(TEST_IDS.map((name) => `[${name}="${CSS.escape(value)}"]`).join());
+    const found = document.evaluate(value, document, null, 7);
+    const nodes = Array.from({ length: found.snapshotLength }, (_, index) => /** @type {Node} */ (found.snapshotItem(index)));
+    return nodes.flatMap((node) => (isElement(node) ? node : (node.parentElement ?? [])));
+  } catch {
+    throw new Refusal("selector");
+  }
+}
+
+/** @param {Element} element */
+function isUncovered(element) {
+  const { left, top, width, height } = box(faceOf(element) ?? element);
+  const hit = elementAt(left + width / 2, top + height / 2);
+  const cover = hit && !holds(element, hit) && nearest(hit, (each) => !holds(each, element) && box(each).width * box(each).height > innerWidth * innerHeight * 0.8);
+  return !cover;
+}
+
+/** Narrows matches to what can be acted on, as long as any is left. @param {Element[]} elements @param {Want} want @returns {Found} */
+function prefer(elements, want) {
+  let rank = 0;
+  const tests = [(/** @type {Element} */ each) => !isBehind(each), SUITS[want], (/** @type {Element} */ each) => !SUITS[want] || !isDisabled(each)];
+  for (const test of tests) {
+    const kept = test ? elements.filter(test) : elements;
+    rank = rank * 2 + +!kept.length;
+    if (kept.length) elements = kept;
+  }
+  const open = elements.length > 1 && elements.length <= 10 ? elements.filter(isUncovered) : [];
+  return { rank, elements: open.length ? open : elements };
+}
+
+/** A field with no label goes by the text beside it, when that text has only one. @param {Element} text @param {Want} want */
+function fieldBeside(text, want) {
+  for (let block = /** @type {Element | null} */ (text), steps = 0; block && steps < 3; block = parentOf(block), steps++) {
+    const fields = census(block).elements.filter((each) => SUITS[want]?.(each) && (isVisible(each) || want === "upload"));
+    if (fields.length) return fields.length === 1 && (steps === 0 || !nameOf(fields[0]) || holderOf(fields[0])?.element === holderOf(text)?.element && holderOf(text)?.kind === "row") ? fields[0] : text;
+  }
+  return text;
+}
+
+/** @param {Target} target @param {Want} want @param {(Element | Document)[]} scopes @param {boolean} roleAlone @returns {Found} */
+function byWords(target, want, scopes, roleAlone) {
+  const inScopes = (/** @type {(scope: Element | Document) => Element[]} */ search) => Array.from(new Set(scopes.flatMap(search)));
+  const needle = new Needle(target.value);
+  const isExpectation = want === "whole" || want === "part";
+  const rate = (/** @type {Element[]} */ elements) => (isExpectation ? { rank: 0, elements } : prefer(elements, want));
+  if (target.kind === "role") return rate(inScopes((scope) => byRole(scope, target.role, needle, want !== "part")));
+  const ofRole = target.role && (roleAlone || want === "part") ? inScopes((scope) => byRole(scope, target.role, null, true)) : [];
+  if (want === "part") return rate([...ofRole, ...inScopes((scope) => byPlainText(scope, needle, false, want))]);
+  if (target.role && roleAlone) return rate(ofRole);
+  const needsField = /fill|check|select|upload/.test(want);
+  const search = (/** @type {boolean} */ whole) => {
+    const found = inScopes((scope) => byPlainText(scope, needle, whole, want));
+    return rate(needsField && !found.some((each) => SUITS[want]?.(each)) ? Array.from(new Set(found.map((each) => fieldBeside(each, want)))) : found);
+  };
+  const whole = search(true);
+  const isGood = whole.elements.length && whole.rank < (needsField ? 2 : 4);
+  if (isGood || target.whole || want === "whole") return whole;
+  const part = search(false);
+  // Behind a modal, the whole match is still the one that was meant.
+  const takesPart = part.elements.length && (!whole.elements.length || (needsField && whole.rank & 2 && !(part.rank & 2)));
+  return takesPart ? { rank: part.rank + 8, elements: part.elements } : { ...whole, rank: whole.rank + (needsField && whole.rank & 2 ? 16 : 0) };
+}
+
+/** @param {Target} target @param {Want} want @param {Element[] | null} within @param {boolean} roleAlone @returns {Found} */
+export function find(target, want, within = null, roleAlone = false) {
+  const isInside = (/** @type {Element} */ element) => !within || within.some((scope) => holds(scope, element));
+  if (target.kind === "ref") {
+    const element = unchangedElementOf(target.value, want === "whole" || want === "part");
+    return { rank: 0, elements: isInside(element) && isVisible(element) ? [element] : [] };
+  }
+  if (target.point) return { rank: 0, elements: [elementAt(...target.point) ?? []].flat() };
+  if (target.kind === "role" || target.kind === "text") return byWords(target, want, within ?? [document], roleAlone);
+  const selected = bySelector(target).filter(isInside);
+  const visible = selected.filter((element) => isVisible(element) || (want === "upload" && inputType(element) === "file"));
+  return want === "whole" || want === "part" ? { rank: 0, elements: visible } : prefer(visible, want);
+}
+
+/** Elements that the target would match if they could be seen. @param {Target} target */
+export function findHidden(target) {
+  if (target.kind !== "role" && target.kind !== "text") return target.kind === "ref" ? [unchangedElementOf(target.value, true)] : target.point ? [] : bySelector(target);
+  const needle = new Needle(target.value);
+  const says = (/** @type {Element} */ each) => needle.isWhole(attribute(each, "aria-label") || (each.childElementCount < 3 && each.textContent) || "\0");
+  return census(document).elements.filter((each) => (target.kind === "text" || roleOf(each) === target.role) && !each.matches("title, option") && says(each) && !isVisible(each));
+}
+
+/** What `in` means by an element: text stands for its row, card or section. @param {Element} element @param {Target} target */
+export function asScope(element, target) {
+  const isWords = target.kind === "text" && !target.role;
+  const isLeaf = roleOf(element) === "heading" || (isWords && (isControl(element) || !nameOf(element) || /cell|header/.test(roleOf(element))));
+  if (!isLeaf) return element;
+  const card = nearest(element, (block) => census(block).elements.some((each) => isControl(each) && !holds(each, element) && !holds(element, each)));
+  const holder = holderOf(element)?.element;
+  return holder && (!card || holds(card, holder) || holderOf(element)?.kind === "row") ? holder : card && card !== document.body ? card : element;
+}

@@ -1,0 +1,201 @@
+// Roles, states and values, as the browser's accessibility tree has them.
+
+import { attribute, focused, holds, nearest, parentOf, referenced, remembered, style } from "./dom.js";
+import { apply, wrap } from "./natives.js";
+import { faceOf } from "./sight.js";
+import { textOf } from "./text.js";
+
+/** @param {string} words */
+export const setOf = (words) => new Set(words.split(" "));
+/** @param {string} pairs */
+const mapOf = (pairs) => new Map(pairs.split(/\s+/).map((pair) => [pair.split(":")[0], pair.split(":").at(-1)]));
+
+const BY_TAG = mapOf(`article aside:complementary blockquote button canvas caption code dd:definition details:group dialog
+  dt:term fieldset:group figure h1:heading h2:heading h3:heading h4:heading h5:heading h6:heading hr:separator iframe
+  frame:iframe li:listitem main math menu:list meter nav:navigation ol:list optgroup:group option output:status
+  p:paragraph progress:progressbar search summary:button table tbody:rowgroup textarea:textbox tfoot:rowgroup
+  thead:rowgroup tr:row ul:list`);
+const BY_TYPE = mapOf(`button checkbox file:button image:button number:spinbutton radio range:slider reset:button
+  search:searchbox submit:button`);
+export const CONTROLS = setOf(
+  "button link checkbox radio switch textbox searchbox combobox listbox slider spinbutton option tab menuitem " +
+    "menuitemcheckbox menuitemradio treeitem",
+);
+export const CHECKABLE = setOf("checkbox radio switch menuitemcheckbox menuitemradio");
+const KNOWN = setOf(
+  "alert alertdialog application banner cell columnheader contentinfo document feed form grid gridcell img log marquee " +
+    "menu menubar note radiogroup region rowheader scrollbar tablist tabpanel timer toolbar tooltip tree treegrid " +
+    [...CONTROLS, ...BY_TAG.values()].join(" "),
+);
+const POINTER_EVENTS = setOf("click dblclick mousedown mouseup pointerdown pointerup touchstart contextmenu");
+
+/** @type {WeakSet<EventTarget>} */
+const listening = new WeakSet();
+wrap(EventTarget.prototype, "addEventListener", (original, self, args) => {
+  const result = apply(original, self, args);
+  if (self && POINTER_EVENTS.has(args[0])) listening.add(self);
+  return result;
+});
+
+/** @param {Element} element */
+export const inputType = (element) => (element.localName === "input" ? /** @type {HTMLInputElement} */ (element).type : "");
+
+/** @param {Element} element */
+export function isEditor(element) {
+  if (element.localName === "body" && document.designMode === "on") return true;
+  const editable = element.getAttribute("contenteditable");
+  if (editable === null) return !!(/** @type {any} */ (element).editContext);
+  return editable !== "false" && !element.parentElement?.isContentEditable;
+}
+
+/** @param {Element} element */
+const isLabelled = (element) => element.matches("[aria-label], [aria-labelledby], [title]");
+
+/** @param {Element} element @returns {string} */
+function implicitRole(element) {
+  const tag = element.localName;
+  if (isEditor(element)) return "textbox";
+  switch (tag) {
+    case "a":
+    case "area":
+      return element.hasAttribute("href") ? "link" : "";
+    case "input": {
+      const role = inputType(element) === "hidden" ? "" : (BY_TYPE.get(inputType(element)) ?? "textbox");
+      return /textbox|searchbox/.test(role) && referenced(element, "list").length ? "combobox" : role;
+    }
+    case "select": {
+      const select = /** @type {HTMLSelectElement} */ (element);
+      return select.multiple || select.size > 1 ? "listbox" : "combobox";
+    }
+    case "img":
+      return element.getAttribute("alt") === "" && !isLabelled(element) ? "" : "img";
+    case "svg":
+      return "img";
+    case "form":
+    case "section":
+      return isLabelled(element) ? (tag === "form" ? "form" : "region") : "";
+    case "header":
+    case "footer":
+      return element.closest("article, aside, main, nav, section") ? "" : tag === "header" ? "banner" : "contentinfo";
+    case "td":
+      return element.closest("[role=grid], [role=treegrid]") ? "gridcell" : "cell";
+    case "th": {
+      const scope = attribute(element, "scope") || (element.parentElement?.querySelector("td") ? "row" : "col");
+      return scope.startsWith("row") ? "rowheader" : "columnheader";
+    }
+    default:
+      return BY_TAG.get(tag) ?? "";
+  }
+}
+
+/** The ARIA role; empty for an element that has none. */
+export const roleOf = remembered((/** @type {Element} */ element) => {
+  for (const word of element.getAttribute("role")?.toLowerCase().split(/\s+/) ?? []) {
+    if (word === "image") return "img";
+    if (KNOWN.has(word)) return element.localName === "iframe" ? "iframe" : word;
+    if (word === "none" || word === "presentation") {
+      const own = implicitRole(element);
+      return CONTROLS.has(own) || own === "iframe" ? own : "";
+    }
+  }
+  return implicitRole(element);
+});
+
+/** @param {any} element */
+function hasHandler(element) {
+  if (element.onclick || element.onmousedown || element.onpointerdown || element.ondblclick) return !isReactRoot(element);
+  if (listening.has(element)) return !isReactRoot(element);
+  const props = element[Object.keys(element).find((key) => key.startsWith("__reactProps$")) ?? ""];
+  return !!(props?.onClick || props?.onMouseDown || props?.onPointerDown || props?.onDoubleClick);
+}
+
+/** React listens for everything at its root. @param {Element} element */
+const isReactRoot = (element) => Object.keys(element).some((key) => /^(__reactContainer|_reactListening)/.test(key));
+
+/** Whether the page shows, by the cursor, that the element can be clicked or dragged. @param {Element} element */
+export function invitesClicks(element) {
+  const cursor = style(element).cursor;
+  if (element.getAttribute("draggable") === "true") return true;
+  const parent = /^(pointer|grab|move)$/.test(cursor) && parentOf(element);
+  return !!parent && style(parent).cursor !== cursor;
+}
+
+/** An element that reacts to the pointer, though no role says so. @param {Element} element */
+export function isClickable(element) {
+  if (element === document.body || element === document.documentElement || CONTROLS.has(roleOf(element))) return false;
+  if (element.localName === "label" && /** @type {HTMLLabelElement} */ (element).control) return false;
+  return hasHandler(element) || invitesClicks(element);
+}
+
+/** @param {Element} element */
+export const isControl = (element) => CONTROLS.has(roleOf(element));
+
+/** The role as replies print it. @param {Element} element */
+export function shownRole(element) {
+  const role = roleOf(element);
+  return (!role || role === "paragraph") && isClickable(element) ? "clickable" : role;
+}
+
+/** @param {Element} element */
+export function takesText(element) {
+  if (element.localName === "input") return !/^(button|checkbox|file|hidden|image|radio|reset|submit)$/.test(inputType(element));
+  return element.localName === "textarea" || isEditor(element);
+}
+
+/** @param {Element} element */
+export const isDisabled = (element) =>
+  element.matches(":disabled") || !!nearest(element, (each) => each.getAttribute("aria-disabled") === "true");
+
+/** @param {Element} element */
+export const isReadOnly = (element) =>
+  element.matches("input[readonly], textarea[readonly], [aria-readonly=true], [role=textbox][contenteditable=false]");
+
+/** True, false or "mixed"; null when the element cannot be ticked. @param {Element} element */
+export function checkedState(element) {
+  const input = /** @type {HTMLInputElement} */ (element);
+  if (/^(checkbox|radio)$/.test(inputType(element))) return input.indeterminate ? "mixed" : input.checked;
+  const stated = element.getAttribute("aria-checked") ?? element.getAttribute("aria-pressed");
+  return stated === "mixed" ? "mixed" : stated !== null || CHECKABLE.has(roleOf(element)) ? stated === "true" : null;
+}
+
+/** @param {Element} element @returns {string[]} */
+export function statesOf(element) {
+  const checked = checkedState(element);
+  const expanded = element.localName === "summary" ? `${element.parentElement?.hasAttribute("open")}` : attribute(element, "aria-expanded");
+  const flags = {
+    [element.hasAttribute("aria-pressed") ? "pressed" : "checked"]: checked === true,
+    mixed: checked === "mixed",
+    selected: element.matches("[aria-selected=true], option:checked"),
+    current: element.matches("[aria-current]:not([aria-current=false], [aria-current=''])"),
+    expanded: expanded === "true",
+    collapsed: expanded === "false",
+    disabled: isDisabled(element),
+    "read-only": isReadOnly(element),
+    invalid: element.matches("[aria-invalid=true], input:user-invalid, select:user-invalid, textarea:user-invalid"),
+    [`sorted ${attribute(element, "aria-sort")}`]: /^(asc|desc)ending$/.test(attribute(element, "aria-sort")),
+  };
+  return Object.keys(flags).filter((name) => flags[name]);
+}
+
+/** @param {Element} element */
+export const hasFocus = (element) => element !== document.body && holds(element, focused());
+
+/** What an editor holds, without the placeholder and the line numbers that it draws. @param {Element} element */
+function editorText(element) {
+  const face = faceOf(element) ?? element;
+  const lines = face.querySelectorAll(".cm-line, .CodeMirror-line, .view-line, .ace_line");
+  const hint = face.querySelector(".cm-placeholder, [data-slate-placeholder]")?.textContent;
+  const text = lines.length ? Array.from(lines, (line) => line.textContent).join("\n") : /** @type {HTMLElement} */ (face).innerText;
+  return hint && text.trim() === hint.trim() ? "" : text.replace(/\u00a0/g, " ").replace(/[\u200b\ufeff]/g, "").replace(/\n+$/, "");
+}
+
+/** The value in clear, passwords too; null when the element has none. @param {Element} element @returns {string | null} */
+export function valueOf(element) {
+  const field = /** @type {HTMLInputElement & HTMLSelectElement} */ (element);
+  if (element.localName === "select") return Array.from(field.selectedOptions, (option) => option.label).join(", ");
+  if (inputType(element) === "file") return Array.from(field.files ?? [], (file) => file.name).join(", ");
+  if (takesText(element)) return isEditor(element) || (faceOf(element) ?? element) !== element ? editorText(element) : field.value;
+  if (element.matches("progress[value], meter")) return `${field.value}`;
+  const stated = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
+  return stated ?? (/^(combobox|textbox|searchbox)$/.test(roleOf(element)) ? textOf(element) : null);
+}

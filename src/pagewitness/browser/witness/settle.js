@@ -1,0 +1,104 @@
+// Waits for the work that a step caused, and for nothing that was going on before it.
+
+import { FAST, openWork, waiter } from "./causes.js";
+import { busySign, changed, looksUnfinished, passingTexts } from "./changes.js";
+import { forget } from "./dom.js";
+import { drawn, later, now, pause, pristine } from "./natives.js";
+import { FIRST_ANSWER, downloads, polls } from "./requests.js";
+import { clip, textOf } from "./text.js";
+import { observers, scrolling } from "./timers.js";
+
+/** @typedef {import("./causes.js").Work} Work */
+/** @typedef {{quiet: boolean, busy: () => boolean}} Page Quiet: the step has changed nothing so far. */
+
+// A longer timer is more often a toast's exit than a result, unless the page has shown nothing yet.
+const TIMER = 1000;
+const LONG_TIMER = 3000;
+const LOOP = 1500;
+const ANIMATION = 1000;
+const LOAD_EVENT = 1500;
+const COSMETIC = /color|shadow|outline|background|border|fill|stroke|filter|decoration|offset|easing|composite/i;
+const born = now();
+let parsedAt = 0;
+
+/** @param {Work} work @param {Page} page */
+function followsLoop(work, page) {
+  const age = now() - work.cause.root;
+  if (work.cause.loading) return age + work.delay < 2000 && page.busy();
+  if (work.delay <= LONG_TIMER && page.busy()) return true;
+  if (work.kind !== "timer") return age < LONG_TIMER && now() - work.started < TIMER;
+  if (work.delay < FAST) return work.repeats < 3 || (age < ANIMATION && now() - changed.byAnything < 100);
+  return work.started - work.cause.root + work.delay <= (work.repeats < 3 ? LOOP + TIMER : LOOP);
+}
+
+/** @param {Work} work @param {Page} page */
+function isAwaited(work, page) {
+  const slack = work.kind === "answer" && work.delay === FIRST_ANSWER && page.quiet ? 2 : 1;
+  if (now() - work.started >= work.patience * slack) return false;
+  if (work.cause.looping) return followsLoop(work, page);
+  return work.delay <= TIMER || (work.delay <= LONG_TIMER && (page.quiet || page.busy()));
+}
+
+/** @param {Animation} animation @param {number} since */
+function reshapesPage(animation, since) {
+  const effect = /** @type {KeyframeEffect | null} */ (animation.effect);
+  const began = animation.startTime === null ? now() : now() - Number(animation.currentTime);
+  if (animation.playState !== "running" || !effect?.target || effect.pseudoElement || began < since - 20) return false;
+  if (!(Number(effect.getComputedTiming().endTime) <= ANIMATION) || effect.target.matches("a:hover, button:hover")) return false;
+  const matters = effect.target.textContent?.trim() || effect.target.querySelector("input, button, img");
+  return !!matters && effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => !COSMETIC.test(key)));
+}
+
+/** @param {Work} work */
+function describe(work) {
+  if (work.kind !== "timer") return work.label;
+  return work.cause.looping ? `a timer that repeats every ${Math.max(work.delay, 16)} ms` : `a timer of ${work.delay} ms`;
+}
+
+/** What is still to be waited for, and what is only worth naming. @param {number} since */
+function survey(since) {
+  forget();
+  const isNew = born >= since;
+  if (document.readyState === "loading") return { awaited: ["the page is still loading"], named: [] };
+  parsedAt ||= now();
+  /** @type {boolean | undefined} */
+  let busy;
+  const sign = isNew ? undefined : busySign(since);
+  const page = { quiet: !isNew && changed.byStep < since, busy: () => (busy ??= isNew ? looksUnfinished() : !!sign) };
+  const caused = Array.from(openWork).filter((work) => work.cause.root >= since);
+  const awaited = caused.filter((work) => isAwaited(work, page)).map(describe);
+  if (isNew && document.readyState !== "complete" && now() - parsedAt < LOAD_EVENT) awaited.push("the page is still loading");
+  if (sign) awaited.push(`the page shows ${JSON.stringify(clip(textOf(sign), 40) || "a spinner")}`);
+  if (scrolling.began >= since && now() - scrolling.last < 40 && now() - scrolling.began < ANIMATION) awaited.push("scrolling");
+  if (!awaited.length && document.getAnimations().some((each) => reshapesPage(each, since))) awaited.push("an animation");
+  const isWorthNaming = (/** @type {Work} */ work) =>
+    !work.cause.loading && (work.cause.looping ? work.kind === "timer" : page.quiet && work.kind === "timer" && work.delay <= 30_000);
+  return { awaited, named: caused.filter(isWorthNaming).map(describe) };
+}
+
+/** @param {{since: number, limit: number}} wish */
+export async function settle({ since, limit }) {
+  const end = now() + limit;
+  let framedAt = since - 1;
+  let found;
+  for (;;) {
+    await pause(0);
+    found = pristine(() => survey(since));
+    if (now() >= end) break;
+    if (found.awaited.length) {
+      await new Promise((done) => later((waiter.wake = () => done(null)), 20));
+    } else if (scrolling.asked > framedAt || (observers.used && Math.max(changed.byStep, born) > framedAt)) {
+      framedAt = now();
+      await drawn();
+    } else break;
+  }
+  waiter.wake = null;
+  const { awaited, named } = found;
+  return pristine(() => ({
+    running: Array.from(new Set([...awaited, ...named])).slice(0, 5),
+    polls: Array.from(polls).flatMap(([label, root]) => (root < since ? [label] : [])),
+    unawaited: Array.from(openWork).flatMap((work) => (work.kind === "request" ? [work.label] : [])),
+    passing: passingTexts(since),
+    download: downloads.asked >= since,
+  }));
+}

@@ -1,0 +1,149 @@
+// What a person can see, or scroll to.
+
+import { box, labelsOf, nearest, parentOf, queryAll, remembered, style } from "./dom.js";
+
+/** @typedef {{left: number, top: number, right: number, bottom: number}} Area */
+/**
+ * `seen` is about the element itself. `clip` bounds its children, `absoluteClip` those that are positioned.
+ * @typedef {{seen: boolean, faded: boolean, clip: Area, absoluteClip: Area}} Sight
+ */
+
+const EVERYWHERE = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
+const NOWHERE = { left: 0, top: 0, right: 0, bottom: 0 };
+const EDITORS = ".CodeMirror, .monaco-editor, .ace_editor, .xterm";
+
+export const viewport = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
+
+/** @param {Area} a @param {Area} b */
+export const overlap = (a, b) => ({
+  left: Math.max(a.left, b.left),
+  top: Math.max(a.top, b.top),
+  right: Math.min(a.right, b.right),
+  bottom: Math.min(a.bottom, b.bottom),
+});
+
+/** @param {Area} area */
+export const isEmpty = (area) => area.right <= area.left || area.bottom <= area.top;
+
+/** Nobody can scroll to before the start of the page. @returns {Sight} */
+function pageSight() {
+  const rightToLeft = style(document.body ?? document.documentElement).direction === "rtl";
+  const clip = { ...EVERYWHERE, left: rightToLeft ? -Infinity : -scrollX, top: -scrollY };
+  return { seen: true, faded: false, clip, absoluteClip: clip };
+}
+
+/** @param {CSSStyleDeclaration} css */
+function isClippedAway(css) {
+  if (css.clipPath !== "none" && /^(inset\((50|100)%|circle\(0(px|%)?[ )])/.test(css.clipPath)) return true;
+  return css.position === "absolute" && /^rect\([01]px,? [01]px,? [01]px,? [01]px\)$/.test(css.clip);
+}
+
+/** What is left of `outer` for the children of a box. Whatever a scroller holds can be scrolled to.
+ * @param {Area} outer @param {DOMRect} own @param {CSSStyleDeclaration} css */
+function clipInside(outer, own, css) {
+  const [x, y] = [css.overflowX, css.overflowY];
+  if ((x !== "visible" && own.width <= 1) || (y !== "visible" && own.height <= 1)) return NOWHERE;
+  const cut = overlap(outer, own);
+  if (x !== "visible" && y !== "visible" && isEmpty(cut)) return NOWHERE;
+  const pick = (/** @type {string} */ overflow) =>
+    overflow === "visible" ? outer : overflow === "hidden" || overflow === "clip" ? cut : EVERYWHERE;
+  return { left: pick(x).left, right: pick(x).right, top: pick(y).top, bottom: pick(y).bottom };
+}
+
+/** @param {Element} element @param {Sight} parent @returns {Sight | null} Null when nothing in it can show. */
+function look(element, parent) {
+  const css = style(element);
+  const display = css.display;
+  if (display === "contents") return { ...parent, seen: parent.seen && css.visibility === "visible" };
+  if (display === "none" || !element.checkVisibility() || isClippedAway(css)) return null;
+  const position = css.position;
+  const own = box(element);
+  const pinned = position === "fixed" && !(/** @type {HTMLElement} */ (element).offsetParent);
+  const outer = pinned ? viewport() : position === "absolute" || position === "fixed" ? parent.absoluteClip : parent.clip;
+  const isPage = element === document.body || element === document.documentElement;
+  const clip = isPage || display === "inline" || css.overflow === "visible" ? outer : clipInside(outer, own, css);
+  const faded = parent.faded || css.opacity === "0" || (own.width + own.height === 0 && css.transform !== "none");
+  // An empty box still shows what overflows it, so it is judged by where it stands.
+  const reach = { left: own.left, top: own.top, right: own.right + +!own.width, bottom: own.bottom + +!own.height };
+  const seen = !faded && css.visibility === "visible" && clip !== NOWHERE && (isPage || !isEmpty(overlap(outer, reach)));
+  return { seen, faded, clip, absoluteClip: position === "static" && css.transform === "none" ? parent.absoluteClip : clip };
+}
+
+/** @type {((element: Element) => Sight | null) & {cache: Map<Element, Sight | null>}} */
+export const sightOf = remembered((element) => {
+  const unknown = [element];
+  let above = parentOf(element);
+  for (; above && !sightOf.cache.has(above); above = parentOf(above)) unknown.push(above);
+  let sight = above ? sightOf(above) : element.isConnected ? pageSight() : null;
+  for (const each of unknown.reverse()) sightOf.cache.set(each, (sight = sight && look(each, sight)));
+  return sight;
+});
+
+/** Whether the element's own text nodes can be read. */
+export const showsText = remembered((/** @type {Element} */ element) => {
+  if (!sightOf(element)?.seen) return false;
+  const css = style(element);
+  const clear = /^rgba\(.*, 0\)$/.test(css.color) && !nearest(element, (each) => style(each).backgroundClip === "text");
+  return parseFloat(css.fontSize) > 1 && !(parseFloat(css.textIndent) < -900) && (!clear || "ownerSVGElement" in element);
+});
+
+/** @param {Element} element @returns {boolean} */
+function takesRoom(element) {
+  const own = box(element);
+  if (own.width > 1 && own.height > 1) return true;
+  if (element.textContent?.trim() && showsText(element)) return true;
+  return Array.from(element.children ?? []).some((child) => box(child).width > 1 && box(child).height > 1);
+}
+
+/** @param {Element} element */
+const isDrawn = (element) => !!sightOf(element)?.seen && takesRoom(element);
+
+/**
+ * What a person sees of an element: itself or, for a field hidden behind a drawing, its label or editor.
+ * @type {(element: Element) => Element | null}
+ */
+export const faceOf = remembered((element) => {
+  const isField = element.matches("input:not([type=hidden]), select, textarea, [role=textbox]");
+  const editor = isField && element.localName !== "input" && element.closest(EDITORS);
+  if (editor) return isDrawn(editor) ? editor : null;
+  if (isDrawn(element)) return element;
+  if (!isField) return null;
+  const parent = parentOf(element);
+  const isGlass = sightOf(element)?.faded && parent && sightOf(parent)?.seen && style(element).visibility === "visible";
+  if (isGlass && takesRoom(element) && box(element).right > 0 && style(element).pointerEvents !== "none") return element;
+  const isDrawnOver = element.matches("[type=checkbox], [type=radio], [type=file]");
+  return (isDrawnOver && labelsOf(element).find(isDrawn)) || null;
+});
+
+/** @param {Element} element */
+export const isVisible = (element) => !!faceOf(element);
+
+/** The dialog that shuts out the rest of the page, if one is open. */
+export const openModal = remembered((/** @type {Document} */ _) => {
+  const modals = queryAll("dialog, [aria-modal=true]").filter((each) => each.matches(":modal, [aria-modal=true]"));
+  return modals.filter((modal) => isVisible(modal) && !modal.closest("[inert]")).at(-1) ?? null;
+});
+
+const ABOVE_MODALS = "[role=listbox], [role=menu], [role=tooltip], [role=alert], [role=status], [role=dialog], :popover-open";
+
+/** Whether a modal or `inert` keeps a person from using the element. @param {Element} element */
+export function isBehind(element) {
+  const modal = openModal(document);
+  const decisive = nearest(element, (each) => each === modal || each.hasAttribute("inert") || floatsAbove(each, modal));
+  return decisive ? decisive.hasAttribute("inert") : !!modal;
+}
+
+/** Menus and toasts are drawn outside the modal that they belong to. @param {Element} element @param {Element | null} modal */
+export function floatsAbove(element, modal) {
+  if (!modal || modal.localName === "dialog") return false;
+  const follows = !!(modal.compareDocumentPosition(element) & 4);
+  return follows && (element.matches(ABOVE_MODALS) || /absolute|fixed/.test(style(element).position));
+}
+
+/** How far the element scrolls, when it does. @param {Element} element */
+export function scrollRange(element) {
+  if (element === document.documentElement || !/auto|scroll/.test(style(element).overflowY)) return 0;
+  const ownsThePage = element === document.body && style(document.documentElement).overflow === "visible";
+  const range = ownsThePage ? 0 : element.scrollHeight - element.clientHeight;
+  return range > 4 ? range : 0;
+}
