@@ -1,0 +1,1 @@
+"""Check files: reading, running, saving and exporting them."""
