@@ -24,6 +24,8 @@ MAX_EXPANDED = 2_000_000  # Characters, once every alias stands for what it name
 _NODE_WEIGHT = 20
 _JSON_LITERAL = re.compile(r"true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?")
 _JSON_FILLER = re.compile(r'"(?:[^"\\\n]|\\.)*"|(//[^\n]*|/\*.*?(?:\*/|\Z)|\t)', re.DOTALL)
+# A line up to its value, where a no-break or wide space can only be meant as a space; or a line of blanks.
+_SPACING = re.compile(r"(?m)^[ \t]+$|^[ \xa0\u3000]*(?:-[ \xa0\u3000]+)?(?:[\w-]+:[ \t\xa0\u3000]+)?")
 _QUOTE_IT = "If this is part of a text, put the whole value in single quotes."
 
 
@@ -90,12 +92,7 @@ def json_text(node: Node) -> str:
 
 
 def read_document(path: Path) -> Node:
-    text = read_text(path, MAX_BYTES).rstrip("\x1a\0")
-    if path.suffix.lower() == ".json":
-        # JSON is YAML, but for comments and tabs. Blanks in their place keep every position.
-        text = _JSON_FILLER.sub(lambda found: re.sub(r"[^\n]", " ", found[0]) if found[1] else found[0], text)
-    # Text pasted from a web page is indented with no-break or wide spaces, and editors leave tabs at line ends.
-    text = re.sub(r"(?m)^[ \xa0\u3000]+(?:-[\xa0\u3000])?|^[ \t]+$", lambda found: re.sub("[^-]", " ", found[0]), text)
+    text = _tidied(read_text(path, MAX_BYTES), is_json=path.suffix.lower() == ".json")
     try:
         return _Builder(path, text).document()
     except MarkedYAMLError as error:
@@ -106,6 +103,16 @@ def read_document(path: Path) -> Node:
         raise place.error(f"The file has a control character (U+{error.character:04X}).", "Remove it.") from None
     except AssertionError:  # How the parser refuses a %YAML version that it does not know.
         raise Place(path, 1, 1).error("This version of YAML is not known.", "Remove the %YAML line.") from None
+
+
+def _tidied(text: str, *, is_json: bool) -> str:
+    """Without what pasting and editors add. Blanks take its place, which keeps every position."""
+    text = text.rstrip("\x1a\0")
+    if fenced := re.fullmatch(r"(\s*)```\w*(\n.*\n)```\s*", text, re.DOTALL):
+        text = fenced[1] + fenced[2]
+    if is_json:  # JSON is YAML, but for comments and tabs.
+        text = _JSON_FILLER.sub(lambda found: re.sub(r"[^\n]", " ", found[0]) if found[1] else found[0], text)
+    return _SPACING.sub(lambda found: re.sub(r"\s", " ", found[0]), text)
 
 
 def _syntax_error(path: Path, text: str, error: MarkedYAMLError) -> BadInput:

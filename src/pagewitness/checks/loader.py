@@ -118,7 +118,6 @@ class Loader:
         if isinstance(root, Items):
             return Check(path, stem_of(path), self._items(root))
         given = _top_level(root)
-        _read(given.get("format"), "format", _check_format)
         if "steps" not in given:
             raise root.place.error("The check has no `steps`.", "For example:\nsteps:\n  - open: /\n  - expect: Hello")
         return Check(
@@ -242,8 +241,10 @@ def check_base_url(text: str) -> str:
 def _top_level(root: Scalar | Pairs) -> dict[str, Node]:
     if isinstance(root, Scalar):
         raise root.place.error("This is not a check.", "A check has keys such as `name` and `steps`.")
+    fields = _fields(root, _OTHER_SPELLINGS)
+    _read(fields["format"][1] if "format" in fields else None, "format", _check_format)
     given = {}
-    for key, (written, value) in _fields(root, _OTHER_SPELLINGS).items():
+    for key, (written, value) in fields.items():
         if key.startswith(("x_", ".", "$", "_")):
             continue  # A place for anchors, or an editor's `$schema`.
         if key not in KEYS:

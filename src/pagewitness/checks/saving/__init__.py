@@ -1,0 +1,1 @@
+"""From a session's journal to a check file."""

@@ -1,0 +1,216 @@
+"""Makes a check and its lock out of a session's journal."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from pagewitness.checks.general import Generaliser
+from pagewitness.checks.loader import MAX_STEPS, stem_of
+from pagewitness.checks.lock import Lock, noise_of, recorded
+from pagewitness.checks.saving.detours import without_detours, writes
+from pagewitness.checks.saving.durable import SecretNames, with_durable_targets
+from pagewitness.checks.saving.suggestions import suggest, trouble_in
+from pagewitness.checks.saving.writer import Entry, as_json, as_yaml
+from pagewitness.checks.templates import NAME, literal, references
+from pagewitness.core.errors import Refused, did_you_mean
+from pagewitness.core.facts import StepRecord
+from pagewitness.core.redaction import Redactor
+from pagewitness.core.requests import short_url
+from pagewitness.core.steps import Step
+from pagewitness.core.text import count_of, fold, one_line, quote
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """What a session knows."""
+
+    journal: Sequence[StepRecord]
+    redactor: Redactor
+    variables: Mapping[str, str] = field(default_factory=dict)
+    secrets: Mapping[str, str] = field(default_factory=dict)  # The declared ones, by name.
+    folder: Path = Path()  # Where its relative paths start.
+
+
+@dataclass(slots=True)
+class Draft:
+    text: str
+    lock: Lock
+    notes: list[str]
+    secrets: dict[str, str]  # Typed in plain, and now references: their values by their new names.
+
+
+def draft_check(source: Source, path: Path, *, name: str = "", unique: Sequence[str] = ()) -> Draft:
+    done = [record for record in source.journal if not record.failure]
+    kept = without_detours(done)
+    if not any(record.step.spec.group == "action" for record in kept):
+        raise Refused("There is nothing to save: no step has worked in this session.", hint="Go through the flow first.")
+    if len(kept) > MAX_STEPS // 4:
+        message = f"The session has {len(kept):,} steps, and a saved check may have {MAX_STEPS // 4}."
+        raise Refused(message, hint="Go through the flow in a new session, or save only the last steps.")
+    drafter = _Drafter(source, path, kept, unique)
+    for index, record in enumerate(kept):
+        drafter.add(record, kept[index + 1 :])
+    drafter.lock.noise = noise_of(kept, drafter.general)
+    head = {"name": source.redactor.text(name) or _title(path), "base_url": drafter.origin, "vars": drafter.variables}
+    write = as_json if path.suffix.lower() == ".json" else as_yaml
+    text = write({key: value for key, value in head.items() if value}, drafter.entries)
+    notes = [*_left_out(source.journal, done, kept), *drafter.notes, *drafter.advice()]
+    return Draft(text, drafter.lock, [source.redactor.text(note) for note in notes], drafter.secrets.new)
+
+
+class _Drafter:
+    def __init__(self, source: Source, path: Path, kept: list[StepRecord], unique: Sequence[str]) -> None:
+        self._source = source
+        self._path = path
+        self._kept = kept
+        self._unique = {_typed_in(kept, wanted) for wanted in unique}
+        self.origin = next((origin for record in kept if (origin := _origin(record.url))), "")
+        self.general = Generaliser(source.redactor)
+        self.secrets = SecretNames(source.secrets, source.redactor, kept)
+        self.variables: dict[str, str] = {}
+        self.entries: list[Entry] = []
+        self.lock = Lock()
+        self.notes: list[str] = []
+        if "unique" in source.variables:
+            self.general.name_value(source.variables["unique"], "unique")
+
+    def add(self, record: StepRecord, later: list[StepRecord]) -> None:
+        if not self.entries and record.step.verb != "open" and _origin(record.url_before):
+            start = literal(short_url(record.url_before, self.origin))
+            self.entries.append(Entry(self.secrets.hide(Step("open", start), record)))
+        step = with_durable_targets(record, self._source.journal)
+        if step is None:
+            self.notes.append(f"Left out `{record.step.verb} {record.step.subject}`: its ref has no lasting name.")
+            return
+        self._learn(record)
+        step = self._generalised(self.secrets.hide(self._portable(step, record), record))
+        trouble = self._source.redactor.text(trouble_in(record))
+        self.entries.append(Entry(step, f"when saved: {trouble}" if trouble else ""))
+        self.lock.steps.append(recorded(step.to_data(), record, self.general))
+        if trouble:
+            self.notes.append(f"Nothing is expected of `{one_line(f'{step.verb} {step.subject}', 80)}`, since {trouble}.")
+        own = {other.step.verb for other in _until_next_action(later)}
+        last = not any(other.step.spec.group != "setting" for other in later)
+        for suggestion in suggest(record, self.general, last=last):
+            if suggestion.verb not in own:
+                self.entries.append(Entry(replace(suggestion, tab=step.tab if step.tab != "new" else None), "suggested"))
+
+    def _learn(self, record: StepRecord) -> None:
+        step = record.step
+        if step.verb == "remember" and step.name in self._source.variables:
+            self.general.name_value(self._source.variables[step.name or ""], step.name or "")
+        elif (typed := _typed(record)) in self._unique:
+            self._unique.remove(typed)
+            name = _variable_name(record, [*self.variables, *self._source.variables])
+            local, at, domain = typed.partition("@")
+            joint = " " if " " in local else "-" if at or not local.isalnum() else "_"
+            self.variables[name] = f"{local}{joint}${{unique}}{at}{domain}"
+            self.general.name_value(typed, name)
+        elif typed:
+            self.general.keep(typed)
+
+    def _portable(self, step: Step, record: StepRecord) -> Step:
+        """Without this machine's port and folders."""
+        if step.verb == "open":
+            relative = not urlsplit(step.subject).scheme and "${" not in step.subject and step.subject[0] != "/"
+            asked = next((exchange.url for exchange in record.exchanges if exchange.kind == "document"), record.url)
+            if step.subject[0] == "/" and _origin(asked) not in (self.origin, ""):
+                return replace(step, subject=_origin(asked) + step.subject)
+            return replace(step, subject=short_url(literal(asked) if relative else step.subject, self.origin))
+        if self.origin and (step.spec.takes == "request" or step.verb == "expect_url"):
+            return replace(step, subject=step.subject.replace(f"{self.origin}/", "/", 1))
+        if step.verb == "upload":
+            home = self._path.absolute().parent
+            files = [Path(os.path.relpath(self._source.folder / file, home)).as_posix() for file in step.all_values]
+            return replace(step, values=tuple(files)) if step.values else replace(step, value=files[0])
+        return step
+
+    def _generalised(self, step: Step) -> Step:
+        """Only texts that come from the app or go to it: a key, a state or a tab is never a variable."""
+        texts = {key: getattr(step, key) for key in ("within", "into", "to", "value", "body", "text", "contains")}
+        if step.verb not in ("press", "dialog", "viewport", "emulate", "switch_tab", "close_tab"):
+            texts["subject"] = step.subject
+        return replace(step, **{key: self._template(text) for key, text in texts.items() if text})
+
+    def _template(self, text: str) -> str:
+        role, mark, rest = text.partition('"')
+        return role + mark + self.general.template(rest) if re.fullmatch(r"[a-z]+ ", role) else self.general.template(text)
+
+    def advice(self) -> list[str]:
+        notes = [f"Known noise, which no step caused: {one_line(noise, 120)}" for noise in self.lock.noise]
+        if not any(entry.step.spec.group == "expectation" for entry in self.entries):
+            notes.append("Nothing is expected, so a run is `untested`. Add an `expect` step.")
+        if stored := [value for value in _stored_values(self._kept) if self.general.template(value) == value]:
+            notes.append(f"If a second run may not reuse {quote(stored[-1], 60)}, save again with it as `unique`.")
+        return notes
+
+
+def _until_next_action(records: list[StepRecord]) -> list[StepRecord]:
+    end = next((index for index, record in enumerate(records) if record.step.spec.group == "action"), len(records))
+    return records[:end]
+
+
+def _typed(record: StepRecord) -> str:
+    step = record.step
+    return "" if record.secret else step.subject if step.verb == "type" else step.value or "" if step.verb == "fill" else ""
+
+
+def _typed_in(records: list[StepRecord], wanted: str) -> str:
+    """The value that `wanted` means: itself, or the last one typed into the field of that name."""
+    typed = [(_typed(record), record.hit.name if record.hit else "") for record in records if len(_typed(record)) > 1]
+    by_field = {fold(name).rstrip(":"): value for value, name in typed}
+    if value := next((value for value, _ in typed if value == wanted), by_field.get(fold(wanted).rstrip(":"))):
+        return value
+    values = list(dict.fromkeys(value for value, _ in typed))
+    hint = f"Typed: {', '.join(quote(value, 40) for value in values[-10:]) or 'nothing'}. A field's name will do too."
+    raise Refused(f"{quote(wanted, 60)} was not typed in this session.{did_you_mean(wanted, values)}", hint=hint)
+
+
+def _stored_values(records: list[StepRecord]) -> list[str]:
+    """What was typed, sent, and then announced: the likely name of something that the flow created."""
+    stored: list[str] = []
+    typed: list[str] = []
+    for record in records:
+        typed += [value] if len(value := _typed(record)) > 2 and not any(references(value)) else []
+        if writes(record):
+            stored += [value for value in typed if any(value in message.text for message in record.messages)]
+            typed = []
+    return stored
+
+
+def _variable_name(record: StepRecord, taken: list[str]) -> str:
+    stem = "_".join(re.findall(r"\w+", record.hit.name.lower() if record.hit else "")[:3])
+    name = stem = stem if NAME.fullmatch(stem) and stem != "unique" else "value"
+    number = 1
+    while name in taken:
+        name = f"{stem}_{(number := number + 1)}"
+    return name
+
+
+def _left_out(journal: Sequence[StepRecord], done: list[StepRecord], kept: list[StepRecord]) -> list[str]:
+    notes = []
+    numbers = {record.number for record in kept}
+    detours = [record for record in done if record.number not in numbers]
+    refused = [record for record in journal if record.failure]
+    for records, kind in ((refused, "that failed"), (detours, "of detours")):
+        if records:
+            named = (f"{record.step.verb} {'' if record.secret else record.step.subject}" for record in records[:5])
+            more = ", …" if len(records) > 5 else ""
+            listed = ", ".join(f"`{one_line(text, 60)}`" for text in named)
+            notes.append(f"Left out {count_of(len(records), 'step')} {kind}: {listed}{more}")
+    return notes
+
+
+def _origin(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}" if parts.scheme in ("http", "https") else ""
+
+
+def _title(path: Path) -> str:
+    words = re.sub(r"[-_]+", " ", stem_of(path)).strip()
+    return words[:1].upper() + words[1:]

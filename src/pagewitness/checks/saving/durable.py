@@ -1,0 +1,88 @@
+"""What must not go into a file as it was typed: refs, which last for one session, and secrets."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from pagewitness.checks.templates import literal, references
+from pagewitness.core.facts import Hit, StepRecord
+from pagewitness.core.redaction import MASK, Redactor, mask_fields
+from pagewitness.core.steps import Step
+from pagewitness.core.targets import parse_target
+
+
+def with_durable_targets(record: StepRecord, journal: Sequence[StepRecord]) -> Step | None:
+    """None when the step used a ref of which nothing is known."""
+    step = record.step
+    key = "subject" if step.spec.takes == "target" else "into"
+    target, scope = _ref(getattr(step, key)), _ref(step.within)
+    if target:
+        if not (hit := record.hit or _earlier(journal, target)):
+            return None
+        step = replace(step, **{key: literal(hit.target)}, within=hit.within and literal(hit.within))  # type: ignore[arg-type]
+    elif scope:
+        if (hit := record.scope or _earlier(journal, scope)) and not hit.within:
+            step = replace(step, within=literal(hit.target))
+        elif record.hit and step.spec.group != "expectation":
+            within = record.hit.within and literal(record.hit.within)
+            step = replace(step, **{key: literal(record.hit.target)}, within=within)  # type: ignore[arg-type]
+        else:
+            return None
+    if _ref(step.to):
+        if not record.drop:
+            return None
+        step = replace(step, to=literal(record.drop.target))
+    return step
+
+
+def _ref(target: str | None) -> str:
+    if not target or any(references(target)):
+        return ""
+    parsed = parse_target(target)
+    return parsed.value if parsed.kind == "ref" else ""
+
+
+def _earlier(journal: Sequence[StepRecord], ref: str) -> Hit | None:
+    return next((record.hit for record in reversed(journal) if record.hit and record.hit.ref == ref), None)
+
+
+class SecretNames:
+    """Gives each secret value a name: the declared one that has it, or a new one."""
+
+    def __init__(self, declared: Mapping[str, str], redactor: Redactor, records: Sequence[StepRecord]) -> None:
+        self._redactor = redactor
+        self._declared = declared
+        self.new: dict[str, str] = {}
+        self._used = {name for record in records for name in re.findall(r"\$\{secret\.(\w+)", str(record.step))}
+
+    def hide(self, step: Step, record: StepRecord) -> Step:
+        if record.secret and step.verb == record.step.verb:
+            key = "subject" if step.verb in ("type", "press") else "text" if step.text else "value"
+            typed = getattr(step, key)
+            if typed and not any(references(typed)):
+                reference = self._reference(typed.replace("$${", "${"), "PASSWORD")
+                return replace(replace(step, **{key: ""}).map_text(self._hide_parts), **{key: reference})  # type: ignore[arg-type]
+        return step.map_text(self._hide_parts)
+
+    def _hide_parts(self, text: str) -> str:
+        """A password or token inside an address or a body."""
+        pieces = mask_fields(self._redactor.text(text)).split(MASK)
+        if len(pieces) == 1 or MASK in text:
+            return text
+        hidden = re.fullmatch("(.+?)".join(map(re.escape, pieces)), text, re.DOTALL)
+        if not hidden:
+            return MASK.join(pieces)
+        parts = [part if any(references(part)) else self._reference(part, "TOKEN") for part in hidden.groups()]
+        return "".join(piece + part for piece, part in zip(pieces, [*parts, ""], strict=True))
+
+    def _reference(self, value: str, stem: str) -> str:
+        known = {**self._declared, **self.new}
+        name = next((name for name, other in known.items() if other == value), "")
+        if not name:
+            name, number = stem, 1
+            while name in known or name in self._used:
+                name = f"{stem}_{(number := number + 1)}"
+            self.new[name] = value
+        return f"${{secret.{name}}}"

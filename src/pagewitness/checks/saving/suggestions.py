@@ -1,0 +1,72 @@
+"""Expectations that hold a step to the effects that it had. A step that went wrong gets none."""
+
+from __future__ import annotations
+
+import re
+
+from pagewitness.checks.general import Generaliser
+from pagewitness.checks.lock import is_effect
+from pagewitness.checks.saving.detours import READS, is_link
+from pagewitness.core.facts import Message, StepRecord
+from pagewitness.core.steps import Step
+from pagewitness.core.targets import parse_target
+from pagewitness.core.text import quote
+
+_MAX_REQUESTS = 2
+_MAX_MESSAGE_LENGTH = 200
+_BAD_NEWS = re.compile(
+    r"\b(?:errors?|fail(?:s|ed|ure)?|invalid|incorrect|wrong|unable|cannot|denied|forbidden|required|must|sorry|oops"
+    r"|not|undefined|null|nan|already|try again|please (?:correct|enter|fill|select)|fehler|erreur)\b|n['’]t\b"
+    r"|错误|失败|无效|不能|无法|必填|エラー|失敗|\[object ",
+    re.IGNORECASE,
+)
+_UNDER_WAY = re.compile(r"(?:…|\.\.\.)$|^(?:loading|saving|please wait)\b", re.IGNORECASE)
+
+
+def trouble_in(record: StepRecord) -> str:
+    """What went wrong in the step, or looks as if it did."""
+    for finding in record.findings:
+        refused_write = finding.exchange is not None and finding.exchange.method not in READS
+        if not finding.background and (finding.severity == "problem" or refused_write):
+            return finding.summary
+    return next((f"the page said {quote(m.text, 100)}" for m in record.messages if _BAD_NEWS.search(m.text)), "")
+
+
+def suggest(record: StepRecord, general: Generaliser, *, last: bool) -> list[Step]:
+    if record.step.spec.group != "action" or record.step.verb == "request" or record.dialog or trouble_in(record):
+        return []
+    found = [Step("expect_request", request) for request in _writes(record, general)]
+    # Where a link leads is put to the test by the next step.
+    if record.url != record.url_before and record.step.verb != "open" and (last or not is_link(record)):
+        found.append(Step("expect_url", general.address(record.url, record.url)))
+    if message := _last_word(record, wrote=bool(found)):
+        found.append(Step("expect", _as_target(general.message(message.text))))
+    found += [Step("expect_download", general.message(file.name)) for file in record.downloads if not file.failure]
+    return found
+
+
+def _writes(record: StepRecord, general: Generaliser) -> list[str]:
+    if record.step.verb in ("open", "reload", "back", "forward"):
+        return []  # What a page sends as it loads is seldom the point.
+    requests = (
+        general.request(exchange, record.url_before or record.url)
+        for exchange in record.exchanges
+        if is_effect(exchange) and exchange.method not in READS and not exchange.mocked
+    )
+    # Another origin keeps its port only by luck, and a third party's answer is not the app's.
+    own = (re.sub(r" https?://(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?/", " */", request) for request in requests)
+    return [request for request in dict.fromkeys(own) if " http" not in request][:_MAX_REQUESTS]
+
+
+def _last_word(record: StepRecord, *, wrote: bool) -> Message | None:
+    """The last thing that the page announced; after a write, plain text that appeared will do."""
+    settled = [m for m in record.messages if 0 < len(m.text) <= _MAX_MESSAGE_LENGTH and not _UNDER_WAY.search(m.text)]
+    settled = [message for message in settled if not message.text.endswith("…") and re.search(r"[^\W\d]", message.text)]
+    announced = [message for message in settled if message.role]
+    return (announced or (settled if wrote else []) or [None])[-1]
+
+
+def _as_target(text: str) -> str:
+    target = parse_target(text)
+    as_it_is = target.kind == "text" and not target.role and not target.whole and "*" not in text
+    return text if as_it_is else quote(text)
