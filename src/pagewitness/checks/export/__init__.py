@@ -1,0 +1,1 @@
+"""A check as a Playwright test, in Python or TypeScript."""

@@ -1,0 +1,159 @@
+"""A check's templates and targets as expressions."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from pagewitness.checks.export.dialects import Python, TypeScript
+from pagewitness.checks.lock import Element
+from pagewitness.checks.model import Check
+from pagewitness.checks.templates import REFERENCE, Scope, substitute
+from pagewitness.core.errors import BadInput
+from pagewitness.core.targets import Target, parse_target
+from pagewitness.core.text import fold
+
+_HOLDERS = ("row", "listitem", "dialog", "alertdialog")
+_NAMED_BY_TEXT = ("alert", "status", "log", "paragraph", "note", "code", "term", "definition", "caption", "blockquote")
+
+
+class Expressions:
+    def __init__(self, check: Check, dialect: Python | TypeScript, folder: Path, env_of: Callable[[str], str]) -> None:
+        self.code = dialect
+        self.declarations: list[str] = []
+        self._scope = Scope(check.variables, {})
+        self._variables = check.variables
+        self._folder = folder
+        self._env_of = env_of
+        self._names: dict[str, str] = {}
+        self._taken = set(dialect.reserved)
+
+    def new_name(self, wanted: str) -> str:
+        name = stem = re.sub(r"[^A-Za-z0-9_]|^(?=\d)", "_", wanted)
+        number = 1
+        while name in self._taken:
+            name = f"{stem}{(number := number + 1)}"
+        self._taken.add(name)
+        return name
+
+    def remember(self, variable: str) -> str:
+        self._names[variable] = self.new_name(variable)
+        return self._names[variable]
+
+    def variable(self, name: str) -> str:
+        if name.startswith(("env.", "secret.")):
+            kind, _, rest = name.partition(".")
+            if not re.fullmatch(r"[\w.-]+", variable := rest if kind == "env" else self._env_of(rest)):
+                raise BadInput(f"`{variable}` cannot name an environment variable.")
+            return self.code.environment(variable)
+        if name not in self._names:
+            if name == "unique":
+                value = self.code.unique
+            elif (template := self._scope.declared(name)) is not None:
+                value = self.text(template)
+            else:
+                raise BadInput(f"There is no variable `{name}`.", hint="Declare it under `vars`.")
+            self.declarations.append(self.code.declare(self.remember(name), value))
+        return self._names[name]
+
+    def text(self, template: str) -> str:
+        pieces, position = [], 0
+        for found in REFERENCE.finditer(template):
+            pieces.append((template[position : found.start()], False))
+            pieces.append(("${", False) if found[1] is None else (self.variable(found[1].strip()), True))
+            position = found.end()
+        pieces.append((template[position:], False))
+        return self.code.string([piece for piece in pieces if piece[0]])
+
+    def filled(self, template: str) -> str:
+        """For a text with a grammar, which has to be read now."""
+        return substitute(template, self._scope.declared)
+
+    def data(self, value: object) -> str:
+        if isinstance(value, dict):
+            return self.code.mapping({self.text(key): self.data(item) for key, item in value.items()})
+        if isinstance(value, list):
+            return f"[{', '.join(map(self.data, value))}]"
+        if isinstance(value, bool):
+            return self.code.true if value else self.code.false
+        return self.code.null if value is None else self.text(value) if isinstance(value, str) else json.dumps(value)
+
+    def path(self, home: Path, template: str) -> str:
+        if Path(template).is_absolute() or template.startswith("${env."):
+            return self.text(template)
+        return self.code.beside(self.text(Path(os.path.relpath(home / template, self._folder)).as_posix()))
+
+    def pattern(self, helper: str, template: str) -> str:
+        return self.code.call(helper, self.text(template))
+
+    def target(self, template: str) -> Target:
+        whole = parse_target(self.filled(template))
+        return whole if REFERENCE.fullmatch(template) and (whole.kind != "text" or whole.role) else parse_target(template)
+
+    def scope(self, within: str | None, root: str = "page") -> str:
+        if within is None:
+            return root
+        target = self.target(within)
+        if target.role == "iframe":
+            frames = self.code.method(root, "locator", self.code.text("iframe"))
+            if target.kind == "role":
+                frames = self.code.method(frames, "and_", self.code.method(root, "get_by_title", self._whole(target)))
+            return self.code.attribute(frames, "content_frame")
+        if target.kind == "text" and not target.role:
+            raise BadInput("`in` with plain text has no Playwright equal.", hint='Give it a role, as in row "Ada".')
+        return self.locator(target, root, "showing", alone=True)
+
+    def locator(self, target: Target, scope: str, finder: str, *, alone: bool = False, known: Element | None = None) -> str:
+        """`finder` is the helper for plain text. `alone` lets a role's word mean the role. `known` is what it was."""
+        code = self.code
+        match target.kind:
+            case "role":
+                return self._by_role(scope, target.role, self._whole(target))
+            case "text" if target.role and alone:
+                return code.method(scope, "get_by_role", code.text(target.role))
+            case "text" if known and known.role != "clickable" and _is_part(target.value, known.name):
+                return self._by_role(scope, known.role, self.pattern("whole", known.name))
+            case "text":
+                return code.call(finder, scope, self._whole(target), wait=finder == "control")
+            case "testid":
+                found = code.method(scope, "get_by_test_id", self.text(target.value))
+            case "css" | "xpath":
+                found = code.method(scope, "locator", self.text(f"{'xpath=' * (target.kind == 'xpath')}{target.value}"))
+            case _:
+                raise BadInput(f"`{target}` has no Playwright locator.", hint="Name the element.")
+        return code.method(found, "filter", visible=code.true)
+
+    def anything_like(self, target: Target, scope: str, *, alone: bool) -> str:
+        """For `expect_no`, which trips on a part of a name or a text."""
+        code = self.code
+        part = self.pattern("part", target.value)
+        if target.kind == "role" and target.role not in ("clickable", "iframe"):
+            named = code.method(scope, "get_by_role", code.text(target.role), name=part)
+            holding = code.method(code.method(scope, "get_by_role", code.text(target.role)), "filter", has_text=part)
+            return code.method(named, "or_", holding)
+        if target.kind == "text" and target.role:
+            role = code.method(scope, "get_by_role", code.text(target.role))
+            return role if alone else code.method(role, "or_", code.call("showing", scope, part))
+        if target.kind in ("role", "text"):
+            return code.call("showing", scope, part)
+        return self.locator(target, scope, "showing")
+
+    def _whole(self, target: Target) -> str:
+        return self.pattern("whole", target.value)
+
+    def _by_role(self, scope: str, role: str, name: str) -> str:
+        code = self.code
+        if role in ("clickable", "canvas", "iframe", "text", ""):
+            return code.call("showing", scope, name)
+        if role in _HOLDERS:
+            return code.call("holding", scope, code.text(role), name)
+        if role in _NAMED_BY_TEXT:
+            return code.method(code.method(scope, "get_by_role", code.text(role)), "filter", has_text=name)
+        return code.method(scope, "get_by_role", code.text(role), name=name)
+
+
+def _is_part(text: str, name: str) -> bool:
+    return bool(name) and not name.endswith("…") and fold(text).rstrip(":") in fold(name)
