@@ -138,7 +138,10 @@ GROWING = "vars:\n  v0: aaaa\n" + "".join(f"  v{n}: {f'${{v{n - 1}}}' * 9}\n" fo
         ("steps:\n- type: ${secret.OTHER}", ":2:3: No secret OTHER."),
         ("vars: {k: Entr}\nsteps:\n- press: ${k}", ':3:3: "Entr" is not a key. Did you mean `enter`?'),
         ("vars: {a: '${b}', b: '${a}'}\nsteps:\n- type: ${a}", "refer to each other: a -> b -> a."),
-        ("steps:\n- use: b.yaml", "b.yaml:1:8: Files use each other in a circle: a.check.yaml -> b.yaml -> a.check.yaml"),
+        (
+            "steps:\n- use: b.yaml",
+            "b.yaml:1:8: Files use each other in a circle: a.check.yaml -> b.yaml -> a.check.yaml",
+        ),
         ("steps:\n- use: c.yml", ":2:8: There is no c.yml. Did you mean `c.yaml`?"),
         ("login: c.yaml\nsteps: []", ":1:8: c.yaml expects nothing"),
         pytest.param(BOMB, "With its aliases expanded, this is over", id="aliases"),

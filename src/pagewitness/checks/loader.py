@@ -52,7 +52,13 @@ KEYS = {
     "steps": "What to do and what to expect.",
     "teardown": "A command, or steps, to run last, whatever the outcome.",
 }
-_OTHER_SPELLINGS = {"viewports": "viewport", "tag": "tags", "variables": "vars", "tear_down": "teardown", "set_up": "setup"}  # fmt: skip
+_OTHER_SPELLINGS = {
+    "viewports": "viewport",
+    "tag": "tags",
+    "variables": "vars",
+    "tear_down": "teardown",
+    "set_up": "setup",
+}
 _TEXT_KEYS = ("value", "text", "contains", "body")
 _SKIPPED_FOLDERS = ("node_modules", "__pycache__", "venv", "site-packages")
 
@@ -147,7 +153,9 @@ class Loader:
         login = self._other_file(node, "login", also=("setup", "teardown"))
         if not any(isinstance(item, Line) and item.step.spec.group == "expectation" for item in login.steps):
             hint = "End it with an expectation that holds only when logged in."
-            raise node.place.error(f"{shown_path(login.file)} expects nothing, so a failed login would go unseen.", hint)
+            raise node.place.error(
+                f"{shown_path(login.file)} expects nothing, so a failed login would go unseen.", hint
+            )
         return login
 
     def _other_file(self, node: Node, key: str, also: tuple[str, ...] = ()) -> Check:
@@ -278,7 +286,9 @@ def _step(node: Scalar | Pairs, fields: Fields) -> Step:
         verb = VERBS.get(normal_key(glued[1]))
         if verb and glued[1] != node.text:
             raise node.place.error(f"{quote(node.text, 60)} is not a step.", f"Write `{verb.name}: ` with its space.")
-    raw = node.text if isinstance(node, Scalar) else {key: _step_value(key, value) for key, (_, value) in fields.items()}
+    raw = (
+        node.text if isinstance(node, Scalar) else {key: _step_value(key, value) for key, (_, value) in fields.items()}
+    )
     try:
         step = parse_step(raw)
     except BadInput as error:
@@ -302,7 +312,9 @@ def _step_value(key: str, node: Node) -> object:
             return node.text
         if key in (*_TEXT_KEYS, *VERBS, "count", "state", "in") and not node.text:
             # Dropping it would quietly expect less than its author meant.
-            raise node.place.error(f"`{key}` has no value.", 'Write "" for an empty text; quote one that starts with #.')
+            raise node.place.error(
+                f"`{key}` has no value.", 'Write "" for an empty text; quote one that starts with #.'
+            )
         return None
     if key == "body":
         return json_text(node)

@@ -146,4 +146,6 @@ def write_lock(check_file: Path, lock: Lock) -> None:
     steps = (json.dumps(entry.model_dump(exclude_defaults=True), ensure_ascii=False) for entry in lock.steps)
     noise = json.dumps(lock.noise, ensure_ascii=False)
     body = ",\n".join(f"  {step}" for step in steps)
-    write_atomically(lock_path(check_file), f'{{\n "format": {FORMAT},\n "noise": {noise},\n "steps": [\n{body}\n ]\n}}\n')
+    write_atomically(
+        lock_path(check_file), f'{{\n "format": {FORMAT},\n "noise": {noise},\n "steps": [\n{body}\n ]\n}}\n'
+    )

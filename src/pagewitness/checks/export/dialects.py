@@ -192,7 +192,7 @@ class TypeScript(Dialect):
         def written(text: str, is_code: bool) -> str:
             if is_code:
                 return f"${{{text}}}"
-            text = re.sub(r"\\.", lambda found: found[0].removeprefix("\\") if found[0] == '\\"' else found[0], quote(text)[1:-1])  # fmt: skip
+            text = re.sub(r"\\.", lambda found: '"' if found[0] == '\\"' else found[0], quote(text)[1:-1])
             return text.replace(mark, f"\\{mark}").replace("${", "\\${" if mark == "`" else "${")
 
         return f"{mark}{''.join(written(*piece) for piece in pieces)}{mark}"
@@ -237,7 +237,8 @@ class TypeScript(Dialect):
         lines = [f"test({name if sizes else self.text(title)}, async ({{ page }}) => {{", *indented(body, "  "), "});"]
         if sizes:
             lines = [f"for (const [width, height] of {[list(size) for size in sizes]}) {{", *indented(lines, "  "), "}"]
-        code = "\n\n".join([test := "\n".join(lines), *self.helpers_for(test)])
+        test = "\n".join(lines)
+        code = "\n\n".join([test, *self.helpers_for(test)])
         kinds = ("Dialog", "Frame", "FrameLocator", "Locator", "Page", "Request", "Response")
         types = "".join(f", type {kind}" for kind in kinds if re.search(rf"(?:: |\| |<){kind}\b", code))
         imports = [

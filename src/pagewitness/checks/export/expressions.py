@@ -91,7 +91,9 @@ class Expressions:
 
     def target(self, template: str) -> Target:
         whole = parse_target(self.filled(template))
-        return whole if REFERENCE.fullmatch(template) and (whole.kind != "text" or whole.role) else parse_target(template)
+        return (
+            whole if REFERENCE.fullmatch(template) and (whole.kind != "text" or whole.role) else parse_target(template)
+        )
 
     def scope(self, within: str | None, root: str = "page") -> str:
         if within is None:
@@ -106,7 +108,9 @@ class Expressions:
             raise BadInput("`in` with plain text has no Playwright equal.", hint='Give it a role, as in row "Ada".')
         return self.locator(target, root, "showing", alone=True)
 
-    def locator(self, target: Target, scope: str, finder: str, *, alone: bool = False, known: Element | None = None) -> str:
+    def locator(
+        self, target: Target, scope: str, finder: str, *, alone: bool = False, known: Element | None = None
+    ) -> str:
         """`finder` is the helper for plain text. `alone` lets a role's word mean the role. `known` is what it was."""
         code = self.code
         match target.kind:

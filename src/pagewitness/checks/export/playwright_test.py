@@ -22,6 +22,7 @@ LANGUAGES: dict[str, type[Python | TypeScript]] = {"python": Python, "typescript
 _LOOK_BACK = ("dialog", "expect_request", "expect_download")
 _FIELD_VERBS = ("fill", "select", "check", "uncheck", "type", "press")
 _MEDIA = {"color-scheme": "color_scheme", "motion": "reduced_motion", "media": "media"}
+_IS_TRUE = "(async () => { const v = await (EXPRESSION\n); return await (v?.call ? v() : v) === true })()"
 _DEVICE = "A device has no equal inside a Playwright test."
 
 
@@ -32,7 +33,7 @@ def export_check(check: Check, lock: Lock, language: str, folder: Path, env_of: 
     body = test.lines(check.setup)
     if check.login:
         body += test.lines(tuple(check.login.items()))
-    body += test.lines(check.steps, [entry and entry.target for entry in lock.entries(check.steps)])
+    body += test.lines(check.steps, [entry.target if entry else None for entry in lock.entries(check.steps)])
     body.append(code.statement(code.call("watch.expect_no_problems", wait=True)))
     if check.teardown:
         body = code.guarded(body, test.lines(check.teardown))
@@ -112,7 +113,8 @@ class _Test:
         if isinstance(item, Command):
             text, names = shell_text(item.text)
             values = {carrier: write.variable(name) for carrier, name in names.items()}
-            return [code.statement(code.call("run", code.text(text), write.path(item.place.file.parent, "."), **values))]
+            folder = write.path(item.place.file.parent, ".")
+            return [code.statement(code.call("run", code.text(text), folder, wait=False, **values))]
         step = item.step
         if step.tab and step.tab != "new" and step.verb not in ("switch_tab", "close_tab"):
             raise BadInput("`tab` cannot be exported.", hint="Use `switch_tab`.")
@@ -150,7 +152,9 @@ class _Test:
                 keys = write.data(parse_held_keys(write.filled(step.keys))) if step.keys else None
                 clicks = str(step.clicks) if step.clicks == 3 else None
                 button = step.button and code.text(step.button)
-                return on_it("dblclick" if step.clicks == 2 else "click", click_count=clicks, button=button, modifiers=keys)
+                return on_it(
+                    "dblclick" if step.clicks == 2 else "click", click_count=clicks, button=button, modifiers=keys
+                )
             case "fill":
                 return on_it("fill", write.text(step.value or ""))
             case "select":
@@ -165,7 +169,9 @@ class _Test:
             case "drag":
                 return on_it("drag_to", write.locator(write.target(step.to or ""), "page", "showing"))
             case "scroll" if step.by is not None:
-                return code.method(found, "evaluate", code.text(f"element => element.scrollBy(0, {step.by})"), wait=True)
+                return code.method(
+                    found, "evaluate", code.text(f"element => element.scrollBy(0, {step.by})"), wait=True
+                )
             case "scroll":
                 return on_it("scroll_into_view_if_needed")
             case "hover" | "check" | "uncheck":
@@ -222,7 +228,9 @@ class _Test:
             return code.method(context, "set_offline", self.write.data(value == "offline"), wait=True)
         if kind not in _MEDIA:
             raise BadInput(f"Playwright cannot set `{step.subject}` in the middle of a test.")
-        return code.call("page.emulate_media", wait=True, **{_MEDIA[kind]: code.text(value.replace("reduced-motion", "reduce"))})
+        return code.call(
+            "page.emulate_media", wait=True, **{_MEDIA[kind]: code.text(value.replace("reduced-motion", "reduce"))}
+        )
 
     def _mock(self, step: Step) -> str:
         request, write = parse_request(self._request_text(step)), self.write
@@ -232,7 +240,9 @@ class _Test:
         body = None if step.body is None else write.text(step.body)
         where = (write.text(request.method or "*"), write.text(request.url))
         options = {"status": status and str(status), "body": body, "delay": _milliseconds(step.delay)}
-        return self.code.call("mock", "page", *where, wait=True, **{key: value or None for key, value in options.items()})
+        return self.code.call(
+            "mock", "page", *where, wait=True, **{key: value or None for key, value in options.items()}
+        )
 
     def _request(self, step: Step) -> list[str]:
         code, write, request = self.code, self.write, parse_request(self._request_text(step))
@@ -247,7 +257,11 @@ class _Test:
         if status := str(step.status or request.status).replace("xx", "*"):
             got = code.string([(code.attribute(sent, "status"), True), (" ", False)])
             if status.isdigit():
-                return [code.assertion(f"{code.attribute(sent, 'status')} {'==' if isinstance(code, Python) else '==='} {status}")]
+                return [
+                    code.assertion(
+                        f"{code.attribute(sent, 'status')} {'==' if isinstance(code, Python) else '==='} {status}"
+                    )
+                ]
             return [code.assertion(code.call("like", code.text(f"{status} "), got))]
         return [code.assertion(code.attribute(sent, "ok"))]
 
@@ -256,12 +270,14 @@ class _Test:
         subject = write.text(step.subject) if step.spec.takes != "target" else ""
         match step.verb:
             case "expect_url":
-                return [code.eventually(code.call("url_fits", subject, code.attribute("page", "url")), subject, timeout)]
+                return [
+                    code.eventually(code.call("url_fits", subject, code.attribute("page", "url")), subject, timeout)
+                ]
             case "expect_title":
                 title = write.pattern("whole", step.subject)
                 return [code.statement(code.call("expect(page).to_have_title", title, wait=True, timeout=timeout))]
             case "expect_js":
-                script = write.text(f"(async () => {{ const v = await ({step.subject}\n); return await (v?.call ? v() : v) === true }})()")
+                script = write.text(_IS_TRUE.replace("EXPRESSION", step.subject))
                 return [code.eventually(code.call("page.evaluate", script, wait=True), subject, timeout)]
             case "expect_no":
                 return [self._expect_none(step)]
@@ -274,7 +290,9 @@ class _Test:
         scope = write.scope(step.within, "frame")
         alone = step.within is not None or step.count is not None
         locate = code.function("frame", write.anything_like(write.target(step.subject), scope, alone=alone))
-        return code.statement(code.call("watch.expect_none", "page", locate, *filter(None, [_milliseconds(step.timeout)]), wait=True))
+        return code.statement(
+            code.call("watch.expect_none", "page", locate, *filter(None, [_milliseconds(step.timeout)]), wait=True)
+        )
 
     def _expect(self, step: Step) -> list[str]:
         code, write = self.code, self.write
@@ -284,7 +302,11 @@ class _Test:
 
         def holds(locator: str, matcher: str, *arguments: str, **options: str | None) -> None:
             timeout = _milliseconds(step.timeout)
-            lines.append(code.statement(code.method(f"expect({locator})", matcher, *arguments, wait=True, **options, timeout=timeout)))
+            lines.append(
+                code.statement(
+                    code.method(f"expect({locator})", matcher, *arguments, wait=True, **options, timeout=timeout)
+                )
+            )
 
         if step.count is not None:
             holds(found, "to_have_count", str(step.count))

@@ -19,7 +19,9 @@ def without_detours(records: Sequence[StepRecord]) -> list[StepRecord]:
             del kept[start:]
             continue
         if record.step.verb == "open" and record.step.tab is None and not _is_fragment_move(record):
-            while kept and kept[-1].tab == record.tab and _only_moves(kept[-1]) and not _goes_back_later(records, record):
+            while (
+                kept and kept[-1].tab == record.tab and _only_moves(kept[-1]) and not _goes_back_later(records, record)
+            ):
                 kept.pop()
         elif kept and _overwrites(record, kept[-1]):
             kept.pop()
@@ -43,7 +45,9 @@ def _only_moves(record: StepRecord) -> bool:
     if not (went or step.verb in ("open", "reload", "back", "forward", *_LOOKS)) or step.tab or record.dialog:
         return False
     # A link that logs in or out, or sets a language, shows itself by a redirect or a query.
-    redirected = any(exchange.kind == "document" and 300 <= (exchange.status or 0) < 304 for exchange in record.exchanges)
+    redirected = any(
+        exchange.kind == "document" and 300 <= (exchange.status or 0) < 304 for exchange in record.exchanges
+    )
     with_query = step.verb not in _LOOKS and bool(urlsplit(record.url).query)
     return not (writes(record) or redirected or with_query or record.downloads)
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from pagewitness.checks.general import Generaliser
@@ -48,7 +49,9 @@ def draft_check(source: Source, path: Path, *, name: str = "", unique: Sequence[
     done = [record for record in source.journal if not record.failure]
     kept = without_detours(done)
     if not any(record.step.spec.group == "action" for record in kept):
-        raise Refused("There is nothing to save: no step has worked in this session.", hint="Go through the flow first.")
+        raise Refused(
+            "There is nothing to save: no step has worked in this session.", hint="Go through the flow first."
+        )
     if len(kept) > MAX_STEPS // 4:
         message = f"The session has {len(kept):,} steps, and a saved check may have {MAX_STEPS // 4}."
         raise Refused(message, hint="Go through the flow in a new session, or save only the last steps.")
@@ -93,12 +96,16 @@ class _Drafter:
         self.entries.append(Entry(step, f"when saved: {trouble}" if trouble else ""))
         self.lock.steps.append(recorded(step.to_data(), record, self.general))
         if trouble:
-            self.notes.append(f"Nothing is expected of `{one_line(f'{step.verb} {step.subject}', 80)}`, since {trouble}.")
+            self.notes.append(
+                f"Nothing is expected of `{one_line(f'{step.verb} {step.subject}', 80)}`, since {trouble}."
+            )
         own = {other.step.verb for other in _until_next_action(later)}
         last = not any(other.step.spec.group != "setting" for other in later)
         for suggestion in suggest(record, self.general, last=last):
             if suggestion.verb not in own:
-                self.entries.append(Entry(replace(suggestion, tab=step.tab if step.tab != "new" else None), "suggested"))
+                self.entries.append(
+                    Entry(replace(suggestion, tab=step.tab if step.tab != "new" else None), "suggested")
+                )
 
     def _learn(self, record: StepRecord) -> None:
         step = record.step
@@ -135,11 +142,14 @@ class _Drafter:
         texts = {key: getattr(step, key) for key in ("within", "into", "to", "value", "body", "text", "contains")}
         if step.verb not in ("press", "dialog", "viewport", "emulate", "switch_tab", "close_tab"):
             texts["subject"] = step.subject
-        return replace(step, **{key: self._template(text) for key, text in texts.items() if text})
+        changed: dict[str, Any] = {key: self._template(text) for key, text in texts.items() if text}
+        return replace(step, **changed)
 
     def _template(self, text: str) -> str:
         role, mark, rest = text.partition('"')
-        return role + mark + self.general.template(rest) if re.fullmatch(r"[a-z]+ ", role) else self.general.template(text)
+        return (
+            role + mark + self.general.template(rest) if re.fullmatch(r"[a-z]+ ", role) else self.general.template(text)
+        )
 
     def advice(self) -> list[str]:
         notes = [f"Known noise, which no step caused: {one_line(noise, 120)}" for noise in self.lock.noise]
@@ -157,7 +167,7 @@ def _until_next_action(records: list[StepRecord]) -> list[StepRecord]:
 
 def _typed(record: StepRecord) -> str:
     step = record.step
-    return "" if record.secret else step.subject if step.verb == "type" else step.value or "" if step.verb == "fill" else ""
+    return "" if record.secret else {"type": step.subject, "fill": step.value or ""}.get(step.verb, "")
 
 
 def _typed_in(records: list[StepRecord], wanted: str) -> str:

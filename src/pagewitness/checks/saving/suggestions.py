@@ -63,7 +63,7 @@ def _last_word(record: StepRecord, *, wrote: bool) -> Message | None:
     settled = [m for m in record.messages if 0 < len(m.text) <= _MAX_MESSAGE_LENGTH and not _UNDER_WAY.search(m.text)]
     settled = [message for message in settled if not message.text.endswith("…") and re.search(r"[^\W\d]", message.text)]
     announced = [message for message in settled if message.role]
-    return (announced or (settled if wrote else []) or [None])[-1]
+    return next(reversed(announced or (settled if wrote else [])), None)
 
 
 def _as_target(text: str) -> str:

@@ -22,7 +22,9 @@ class Entry:
 
 
 def as_json(head: dict[str, Any], entries: list[Entry]) -> str:
-    return json.dumps({**head, "steps": [entry.step.to_data() for entry in entries]}, indent=2, ensure_ascii=False) + "\n"
+    return (
+        json.dumps({**head, "steps": [entry.step.to_data() for entry in entries]}, indent=2, ensure_ascii=False) + "\n"
+    )
 
 
 def as_yaml(head: dict[str, Any], entries: list[Entry]) -> str:
