@@ -100,6 +100,7 @@ class StepRecord:
     url: str = ""
     hit: Hit | None = None  # The step's target, or its `into`.
     drop: Hit | None = None  # A drag's `to`.
+    scope: Hit | None = None  # Its `in`.
     secret: bool = False  # Its value is a password, and must not be shown or stored.
     failure: str = ""
     hint: str = ""
