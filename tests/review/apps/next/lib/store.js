@@ -1,0 +1,1 @@
+export const store = (globalThis.store ??= { bio: "", compact: false });

@@ -1,0 +1,2 @@
+// Without these, `next dev` writes an AGENTS.md into the repository.
+export default { agentRules: false, experimental: { agentUpgrade: false } };
