@@ -1,0 +1,1 @@
+"""Find, start and stop the user's app, and read its log."""

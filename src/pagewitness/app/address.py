@@ -1,0 +1,103 @@
+"""Learns where an app listens, and whether it answers."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+import ssl
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from urllib.parse import quote, urlsplit
+
+from pagewitness.core.errors import BadInput
+
+_PRINTED = re.compile(r"(https?)://([\w.-]+|\[[\da-f:]+\]):(\d{2,5})(/[\w./~-]*)?")
+_ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "localhost", "::1": "[::1]"}
+_STILL_STARTING = (502, 503, 504)
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    status: int
+    html: bool
+
+    @property
+    def is_page(self) -> bool:
+        return 300 <= self.status < 400 or (self.html and self.status < 300)
+
+
+def check_url(url: str) -> str:
+    """The URL as a browser would take it: `localhost:3000` means http."""
+    url = url.strip() if "://" in url else f"http://{url.strip()}"
+    try:
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not re.search(r"\s", url):
+            return url
+    except ValueError:
+        pass
+    raise BadInput(f"{url!r} is not the URL of an app.", hint="Write it like http://localhost:3000")
+
+
+def candidates(lines: Iterable[str], ports: Mapping[int, str]) -> dict[str, bool]:
+    """URLs on the app's own ports, each with whether the app announced it as its front door.
+
+    A URL that is only printed is not enough: it may be another server's, as in "port 3000 is in use".
+    """
+    by_port: dict[int, tuple[str, bool]] = {}
+    for line in lines:
+        for scheme, host, port, path in _PRINTED.findall(line):
+            announced = "Local:" in line
+            if int(port) in ports and (int(port) not in by_port or (announced and not by_port[int(port)][1])):
+                local = host == "localhost" or host.endswith(".localhost")
+                host = host if local else _host(ports[int(port)])
+                by_port[int(port)] = f"{scheme}://{host}:{port}{path if announced and path else '/'}", announced
+    for number, address in sorted(ports.items()):
+        by_port.setdefault(number, (f"http://{_host(address)}:{number}/", False))
+    return dict(by_port.values())
+
+
+def _host(address: str) -> str:
+    return _ANY_ADDRESS.get(address) or (f"[{address}]" if ":" in address else address)
+
+
+async def ask(url: str) -> Answer | None:
+    """The start of the answer to a GET, or None when nothing answers there yet."""
+    parts = urlsplit(url)
+    secure = parts.scheme == "https"
+    try:
+        reader, writer = await asyncio.open_connection(
+            parts.hostname, parts.port or (443 if secure else 80), ssl=_any_certificate() if secure else None
+        )
+    except (OSError, UnicodeError):
+        return None
+    try:
+        path, host = quote(parts.path or "/", safe="/%"), parts.netloc.rpartition("@")[2]
+        writer.write(f"GET {path} HTTP/1.1\r\nHost: {host}\r\nAccept: text/html\r\nConnection: close\r\n\r\n".encode())
+        head = (await reader.readuntil(b"\r\n\r\n")).lower()
+        status = re.match(rb"http/\S+ (\d{3})", head)
+        if not status or int(status[1]) in _STILL_STARTING:
+            return None
+        await _drain(reader)
+        return Answer(int(status[1]), b"content-type: text/html" in head)
+    except (OSError, asyncio.IncompleteReadError, asyncio.LimitOverrunError):
+        return None
+    finally:
+        writer.close()
+
+
+async def _drain(reader: asyncio.StreamReader) -> None:
+    """Hanging up in mid-answer makes some servers log an error."""
+    try:
+        async with asyncio.timeout(0.3):
+            while await reader.read(65536):
+                pass
+    except (TimeoutError, OSError):
+        pass
+
+
+def _any_certificate() -> ssl.SSLContext:
+    # Dev servers sign their own. Nothing is sent but the path, and nothing is read but the status.
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname = False
+    context.verify_mode = ssl.CERT_NONE
+    return context

@@ -1,0 +1,72 @@
+"""The processes that one command started. Each is known by its id and its start time, so a reused id is a stranger."""
+
+from __future__ import annotations
+
+import contextlib
+import time
+from collections.abc import Iterable
+
+import psutil
+
+MARK = "PAGEWITNESS_APP_MARK"
+_GRACE_SECONDS = 3
+
+
+class Tree:
+    def __init__(self, root: psutil.Process, mark: str) -> None:
+        self._root = root
+        self._born = root.create_time()
+        self._mark = mark
+        self._known: set[psutil.Process] = set()
+
+    def members(self) -> list[psutil.Process]:
+        """What lives of the root's descendants, and of those that were its descendants at an earlier look."""
+        found: set[psutil.Process] = set()
+        for process in (self._root, *self._known):
+            if process not in found and _alive(process):
+                with contextlib.suppress(psutil.Error):
+                    found.update((process, *process.children(recursive=True)))
+        self._known = {process for process in found if process != self._root and _alive(process)}
+        return list(self._known)
+
+    def adopt_marked(self) -> None:
+        """Find the orphans that left between two looks: they inherited a random mark in their environment."""
+        for process in psutil.process_iter():
+            with contextlib.suppress(psutil.Error, OSError):
+                if process.create_time() >= self._born and process.environ().get(MARK) == self._mark:
+                    self._known.add(process)
+
+    def ports(self) -> dict[int, str]:
+        """The TCP ports that the tree listens on, each with an address that reaches it."""
+        ports = {}
+        for process in self.members():
+            with contextlib.suppress(psutil.Error, OSError):
+                for link in process.net_connections("tcp"):
+                    if link.status == psutil.CONN_LISTEN and link.laddr:
+                        ports[link.laddr.port] = link.laddr.ip
+        return ports
+
+    def stop(self) -> tuple[int, list[int]]:
+        """Ask, then force. Returns how many were ended, and the ids of any that would not end."""
+        asked: set[psutil.Process] = set()
+        started = time.monotonic()
+        while (members := self.members()) and (waited := time.monotonic() - started) < 2 * _GRACE_SECONDS:
+            force = waited > _GRACE_SECONDS
+            _signal(members if force else set(members) - asked, force)
+            asked.update(members)
+            time.sleep(0.02)
+        return len(asked) - len(members), sorted(process.pid for process in members)
+
+
+def _alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
+
+
+def _signal(processes: Iterable[psutil.Process], force: bool) -> None:
+    for process in processes:
+        # psutil compares the start time before it signals.
+        with contextlib.suppress(psutil.Error):
+            process.kill() if force else process.terminate()
