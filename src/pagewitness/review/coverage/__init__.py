@@ -1,0 +1,1 @@
+"""Changed-line coverage: from what the browser recorded to the lines of the diff."""
