@@ -84,8 +84,11 @@ class BundleWriter:
         """A new private folder. Files in it are moved into the bundle by `add`; any others are copied."""
         return Path(tempfile.mkdtemp(dir=self._private))
 
-    def add(self, check: CheckResult, redactor: Redactor | None = None) -> CheckResult:
-        """Take in a finished check and every file that it names. Returns it as stored: redacted, with bundle paths."""
+    def add(self, check: CheckResult, redactor: Redactor | None = None, *, clean: bool = False) -> CheckResult:
+        """Take in a finished check and every file that it names. Returns it as stored: redacted, with bundle paths.
+
+        `clean` says that its files come from another bundle, and so need no scrubbing.
+        """
         with self._lock:
             if self._closed:
                 raise RuntimeError("The bundle is closed.")
@@ -94,7 +97,7 @@ class BundleWriter:
             waiting = self._waiting.get(check.id)
             index = waiting[0] if waiting else len(self.report.checks)
             slug = re.sub(r"[^a-z0-9]+", "-", self.redactor.text(check.title).lower())[:40].strip("-")
-            intake = self._intake(f"{index + 1:03}-{slug}".rstrip("-"))
+            intake = self._intake(f"{index + 1:03}-{slug}".rstrip("-"), clean=clean)
             stored = codec.converted(check, text=self.redactor.text, file=intake.take)
             stored.notes += map(self.redactor.text, intake.notes)
             self._spool(index).write_text(json.dumps(codec.to_data(stored)), encoding="ascii")
@@ -127,8 +130,8 @@ class BundleWriter:
                     self.report = self._publish([])
             return self.report
 
-    def _intake(self, name: str) -> Intake:
-        return Intake(self.folder, f"{ARTIFACTS}/{name}", self._private, self.redactor)
+    def _intake(self, name: str, *, clean: bool = False) -> Intake:
+        return Intake(self.folder, f"{ARTIFACTS}/{name}", self._private, self.redactor, clean=clean)
 
     def _spool(self, index: int) -> Path:
         return self._private / f"{index}.json"

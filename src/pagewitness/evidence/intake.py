@@ -14,10 +14,11 @@ from pagewitness.evidence.scrub import is_media, scrub_file
 
 
 class Intake:
-    def __init__(self, bundle: Path, place: str, private: Path, redactor: Redactor) -> None:
+    def __init__(self, bundle: Path, place: str, private: Path, redactor: Redactor, *, clean: bool = False) -> None:
         self.staged: dict[str, Path] = {}  # Name in the bundle → the clean file that waits to be moved there.
         self.notes: list[str] = []
         self._bundle, self._place, self._private, self._redactor = bundle, place, private, redactor
+        self._clean = clean
         self._taken: dict[str, str] = {}
 
     def take(self, path: str) -> str:
@@ -36,7 +37,7 @@ class Intake:
             raise Refused("there is no such file.")
         ours = source.resolve().is_relative_to(self._private.resolve())
         clean = Path(tempfile.mkdtemp(dir=self._private)) / "clean"
-        if not is_media(source):
+        if not (self._clean or is_media(source)):
             scrub_file(source, clean, self._redactor)
         elif ours:
             source.replace(clean)
@@ -52,6 +53,8 @@ class Intake:
         """Plain ASCII, so that it means the same in a link, in a zip and on any file system."""
         stem = re.sub(r"[^a-z0-9_]+", "-", self._redactor.text(source.stem).lower())[:60].strip("-") or "file"
         suffix = source.suffix.lower() if re.fullmatch(r"\.[A-Za-z0-9]{1,8}", source.suffix) else ""
+        # Opened from the report, a saved page would run its scripts.
+        suffix += ".txt" if suffix in (".html", ".htm", ".xhtml", ".svg", ".xml") else ""
         name, number = f"{self._place}/{stem}{suffix}", 1
         while name in self.staged or os.path.lexists(self._bundle / name):
             number += 1

@@ -55,7 +55,7 @@ def read_versioned(path: Path, newest: int) -> dict[str, Any]:
     if not path.is_file():
         raise BadInput(f"{path.parent} is not a bundle: it has no {path.name}.", hint="Name the folder given to --out.")
     try:
-        data = json.loads(read_text(path, MAX_JSON_BYTES))
+        data = json.loads(read_text(path, min(MAX_JSON_BYTES, path.stat().st_size)))
     except (ValueError, RecursionError) as error:
         raise BadInput(f"{path} is not valid JSON: {error}.", hint="Fetch the bundle again.") from None
     version = data.get("format") if isinstance(data, dict) else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Annotated, Literal
@@ -136,6 +137,7 @@ class CheckResult:
     variant: str = ""  # What tells apart runs of one file, such as a viewport.
     id: Token = ""  # The same in every run; made from file, name and variant.
     tags: list[str] = field(default_factory=list)
+    varying: list[str] = field(default_factory=list)  # Values that differ in every run, such as `${unique}`.
     started: Token = ""
     seconds: float = 0
     proof: Proof | None = None  # Present when faults were tried.
@@ -243,3 +245,7 @@ class Report:
     def exit_code(self) -> int:
         survived = any(check.survivors and not check.quarantined for check in self.checks)
         return 1 if survived else EXIT_CODES[self.verdict]
+
+
+# While a bundle is written, its report's `checks` are summaries. This gives the whole of the one at an index.
+Load = Callable[[int], CheckResult]

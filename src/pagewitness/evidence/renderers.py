@@ -6,10 +6,10 @@ import json
 from collections.abc import Callable, Iterator
 
 from pagewitness.evidence.codec import to_data
-from pagewitness.evidence.model import CheckResult, Report
-
-# The report's `checks` are summaries; this gives the whole of the one at an index.
-Load = Callable[[int], CheckResult]
+from pagewitness.evidence.junit import render_junit
+from pagewitness.evidence.markdown import render_markdown
+from pagewitness.evidence.model import Load, Report
+from pagewitness.evidence.page.document import render_html
 
 
 def render_json(report: Report, load: Load) -> Iterator[str]:
@@ -21,4 +21,9 @@ def render_json(report: Report, load: Load) -> Iterator[str]:
     yield "\n ]\n}\n"
 
 
-RENDERERS: dict[str, Callable[[Report, Load], Iterator[str]]] = {"report.json": render_json}
+RENDERERS: dict[str, Callable[[Report, Load], Iterator[str]]] = {
+    "report.json": render_json,
+    "report.html": render_html,
+    "report.md": render_markdown,
+    "junit.xml": render_junit,
+}
