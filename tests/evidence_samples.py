@@ -1,0 +1,89 @@
+"""Results to put in bundles."""
+
+import json
+
+from PIL import Image, ImageDraw
+
+from pagewitness.evidence.bundle import BundleWriter
+from pagewitness.evidence.model import (
+    Attachment,
+    Attempt,
+    Change,
+    CheckResult,
+    DiffFile,
+    DiffLine,
+    Healed,
+    PageLayout,
+    Problem,
+    Proof,
+    Report,
+    Request,
+    Review,
+    StepResult,
+    Survivor,
+)
+
+
+def passed(name="passes", **more):
+    return CheckResult(name, f"{name}.check.yaml", "passed", **more)
+
+
+def failed(name="fails", reason="it broke", **more):
+    return CheckResult(name, f"{name}.check.yaml", "failed", reason, **more)
+
+
+def write(folder, *checks, review=None, redactor=None, **report):
+    with BundleWriter(folder, Report(**report), redactor=redactor) as bundle:
+        for check in checks:
+            bundle.add(check)
+        if review:
+            bundle.add_review(review)
+    return bundle.report
+
+
+def report_json(folder):
+    return json.loads((folder / "report.json").read_text(encoding="utf-8"))
+
+
+def picture(path, box=None):
+    image = Image.new("RGB", (640, 360), "white")
+    if box:
+        ImageDraw.Draw(image).rectangle(box, "navy")
+    image.save(path)
+    return str(path)
+
+
+def check_full_of(text, shot=""):
+    """A check with the text in every place where a page or a user can put one."""
+    problem = Problem(text, "problem", text, text, text, text)
+    lists = {name: [text] for name in ("notes", "messages", "mocks")}
+    texts = dict.fromkeys(("file", "url", "failure", "hint", "outline", "opinion"), text)
+    requests = [Request(text, text, 500, text)]
+    step = StepResult(text, "FAILED", line=7, problems=[problem], requests=requests, screenshot=shot, **lists, **texts)
+    return CheckResult(
+        **dict.fromkeys(("name", "file", "reason", "variant", "needs_person", "opinion", "log"), text),
+        verdict="failed",
+        tags=[text],
+        notes=[text],
+        healed=[Healed(text, text, 3, 0.9, shot)],
+        survivors=[Survivor(text, text)],
+        proof=Proof([text], [text]),
+        ui_changes=[Change(text, 1, shot, shot, shot, 0.1, [text], [text])],
+        steps=[step],
+        attempts=[Attempt("failed", text, 1, [step])],
+        attachments=[Attachment(text, shot, "image")],
+    )
+
+
+def review_full_of(text, shot=""):
+    lines = [DiffLine("added", text, 1, False), DiffLine("added", text, 2, True), DiffLine("removed", text, 1)]
+    return Review(
+        text,
+        [DiffFile(text, text, "", lines), DiffFile(text, text, text)],
+        [PageLayout(text, 375, [text], shot)],
+        [Problem(text)],
+        [Problem(text)],
+        [text],
+        [Change(text, before=shot, after=shot)],
+        [text],
+    )
