@@ -70,10 +70,10 @@ class Pairs:
 Node = Scalar | Items | Pairs
 
 
-def shown_path(path: Path) -> str:
-    """From the current folder, when the file is inside it."""
-    absolute = Path(os.path.normpath(path.absolute()))
-    return (absolute.relative_to(Path.cwd()) if absolute.is_relative_to(Path.cwd()) else absolute).as_posix()
+def shown_path(path: Path, folder: Path | None = None) -> str:
+    """From the folder, by default the current one, when the file is inside it."""
+    absolute, folder = Path(os.path.normpath(path.absolute())), folder or Path.cwd()
+    return (absolute.relative_to(folder) if absolute.is_relative_to(folder) else absolute).as_posix()
 
 
 def is_blank(node: Node) -> bool:

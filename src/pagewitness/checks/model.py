@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 
 from pagewitness.checks.document import Place
@@ -61,10 +62,16 @@ class Check:
     timeout: float | None = None
     base_url: str = ""  # Where it was saved: used when a run is given no other.
 
+    @property
+    def preparation(self) -> tuple[Item, ...]:
+        """The commands that `setup` starts with. They run before the login, and its steps run logged in."""
+        return tuple(takewhile(lambda item: isinstance(item, Command), self.setup))
+
     def items(self) -> Iterator[Item]:
         """Everything that a run of the check may do, in order."""
-        yield from self.setup
+        yield from self.preparation
         if self.login:
             yield from self.login.items()
+        yield from self.setup[len(self.preparation) :]
         yield from self.steps
         yield from self.teardown

@@ -30,9 +30,10 @@ def export_check(check: Check, lock: Lock, language: str, folder: Path, env_of: 
     """The text of a test that will live in `folder`. `env_of` gives a secret's environment variable."""
     code = LANGUAGES[language]()
     test = _Test(Expressions(check, code, folder, env_of))
-    body = test.lines(check.setup)
+    body = test.lines(check.preparation)
     if check.login:
         body += test.lines(tuple(check.login.items()))
+    body += test.lines(check.setup[len(check.preparation) :])
     body += test.lines(check.steps, [entry.target if entry else None for entry in lock.entries(check.steps)])
     body.append(code.statement(code.call("watch.expect_no_problems", wait=True)))
     if check.teardown:

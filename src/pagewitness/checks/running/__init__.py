@@ -1,0 +1,1 @@
+"""Replaying checks."""
