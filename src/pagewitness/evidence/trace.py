@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from pagewitness.core.redaction import MASK, Redactor, mask_fields, mask_headers
@@ -12,6 +13,7 @@ from pagewitness.core.redaction import MASK, Redactor, mask_fields, mask_headers
 # A plain word is valid in a URL, a class name and a selector alike, so a snapshot still finds its styles.
 WORD = "redacted"
 _MAX_TOKENS = 60
+_MAX_REMEMBERED_LENGTH = 200
 _TYPED_VALUE = "__playwright_value_"
 _LINKS = frozenset({"file", "_file", "sha1", "_sha1"})
 _STRUCTURE = frozenset(
@@ -38,6 +40,7 @@ class TraceScrubber:
         self._keys: set[str] = set()
         self._tokens: set[str] = set()
         self._typed: dict[str, str] = {}
+        self._cleaned: dict[str, str] = {}  # Headers, class names and URLs come again and again.
         self._redactor = Redactor()
         for event in events:
             self._learn(event)
@@ -51,9 +54,11 @@ class TraceScrubber:
         self._short = {text for text in self._passwords if len(text) < 4} | (self._keys if redactor else set())
 
     def text(self, text: str) -> str:
-        clean = mask_fields(self._redactor.text(text))
-        clean = _MULTIPART_FIELD.sub(rf"\1{MASK}", clean) if "\r\n" in clean else clean
-        return text if clean == text else clean.replace(MASK, WORD)
+        if len(text) > _MAX_REMEMBERED_LENGTH:
+            return self._clean(text)
+        if text not in self._cleaned:
+            self._cleaned[text] = self._clean(text)
+        return self._cleaned[text]
 
     def aria_snapshot(self, text: str) -> str:
         """JSON in which any string may be what a field holds, and nothing marks a password."""
@@ -69,6 +74,11 @@ class TraceScrubber:
         if isinstance(params := clean.get("params"), dict):
             params |= {key: WORD for key in ("key", "text", "value") if str(params.get(key)) in self._short}
         return clean
+
+    def _clean(self, text: str) -> str:
+        clean = mask_fields(self._redactor.text(text))
+        clean = _MULTIPART_FIELD.sub(rf"\1{MASK}", clean) if "\r\n" in clean else clean
+        return text if clean == text else clean.replace(MASK, WORD)
 
     def _learn(self, event: dict[str, Any]) -> None:
         kind, call, params = event.get("type"), str(event.get("callId")), event.get("params")
@@ -96,13 +106,13 @@ class TraceScrubber:
 
     def _walk(self, value: Any, key: str, *, free: bool, learning: bool = False) -> Any:
         if isinstance(value, str):
-            if _PRIVATE_KEY.search(key):
+            if _is_private_key(key):
                 return self._hide(value)
             return value if learning else self._string(value, key, free=free)
         if key in _OPAQUE:
             return type(value)() if isinstance(value, list | dict) else value
         if key == "html" and _is_element(value):
-            return self._node(value)
+            return value if learning else self._node(value)
         free = free or key in _FREE_FORM
         if isinstance(value, list):
             return [self._walk(item, key, free=free, learning=learning) for item in value]
@@ -111,7 +121,8 @@ class TraceScrubber:
         clean = {name: self._walk(item, name, free=free, learning=learning) for name, item in value.items()}
         if isinstance(value.get("value"), str) and (key in _STORES or _is_private(str(value.get("name", "")))):
             clean["value"] = self._hide(value["value"])
-        return {self.text(name): item for name, item in clean.items()} if key in ("value", "o") else clean
+        keyed_by_data = key in ("value", "o") and not learning
+        return {self.text(name): item for name, item in clean.items()} if keyed_by_data else clean
 
     def _string(self, text: str, key: str, *, free: bool) -> str:
         if free:
@@ -147,8 +158,14 @@ class TraceScrubber:
         return WORD if value in self._passwords else self.text(f"{value}…").removesuffix("…")
 
 
+@lru_cache(maxsize=1024)
+def _is_private_key(key: str) -> bool:
+    return bool(_PRIVATE_KEY.search(key))
+
+
+@lru_cache(maxsize=1024)
 def _is_private(name: str) -> bool:
-    return mask_headers({name: ""})[name] == MASK or bool(_PRIVATE_KEY.search(name))
+    return mask_headers({name: ""})[name] == MASK or _is_private_key(name)
 
 
 def _is_element(node: Any) -> bool:
