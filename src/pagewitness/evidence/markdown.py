@@ -16,7 +16,7 @@ MAX_BYTES = 60_000  # GitHub takes 65,536 characters in a comment.
 _MAX_LISTED = 15
 _MAX_PASSED = 50
 _SIGNS = {"passed": "✅", "failed": "❌", "blocked": "⛔", "untested": "⚠️"}
-_PLAIN = re.compile(r"[^\W\d_](?:[^\W_]|[ ,'()%;-]|[.:](?= |$))*")
+_PLAIN = re.compile(r"(?!\d+[.)])[^\W_](?:[^\W_]|[ ,'()%;-]|[.:](?= |$))*")
 
 
 def render_markdown(report: Report, load: Load) -> Iterator[str]:
@@ -45,7 +45,11 @@ def _blocks(report: Report, load: Load) -> Iterator[str]:
         if check.verdict != "passed" or wording.flags(check) or report.review:
             yield "\n".join(_check(load(index), with_expectations=report.review is not None))
         else:
-            quiet.append(f"{_text(check.title)} ({wording.duration(check.seconds)})")
+            tokens = count_of(check.tokens, "token") if check.tokens else ""
+            facts = filter(
+                None, (_text(check.variant) if check.variant else "", wording.duration(check.seconds), tokens)
+            )
+            quiet.append(f"{_text(check.name)} ({', '.join(facts)})")
     if report.coverage:
         yield from _section("Changed lines that never ran", map(_code, report.coverage.missed))
     if report.review:
@@ -70,6 +74,7 @@ def _check(check: CheckResult, *, with_expectations: bool) -> Iterator[str]:
     facts += [f"The UI changed here: {_code(change.title)}" for change in check.ui_changes]
     facts += [f"Mocked: {_code(mock)}" for mock in dict.fromkeys(mock for step in check.steps for mock in step.mocks)]
     facts += [f"The model's opinion: {_code(check.opinion)}"] if check.opinion else []
+    facts += [f"The model used {count_of(check.tokens, 'token')}."] if check.tokens else []
     if with_expectations:
         facts += [f"Held: {_code(step.text)}" for step in check.steps if step.expectation and not step.failure]
     if facts:

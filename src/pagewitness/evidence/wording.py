@@ -33,13 +33,14 @@ def tally(report: Report) -> dict[Verdict, int]:
 
 
 def summary(report: Report) -> str:
-    """`2 failed, 10 passed in 12.0 s`"""
+    """`2 failed, 10 passed (1 to confirm) in 12.0 s`"""
     if not report.checks:
         return "no check ran"
     if report.kind == "review" and len(report.checks) == 1:
         return coverage_text(report.coverage) if report.coverage else "changed lines were not measured"
     counts = ", ".join(f"{number:,} {verdict}" for verdict, number in tally(report).items())
-    return f"{counts} in {duration(report.seconds)}"
+    doubtful = sum(check.verdict == "passed" and bool(flags(check)) for check in report.checks)
+    return f"{counts}{f' ({doubtful:,} to confirm)' if doubtful else ''} in {duration(report.seconds)}"
 
 
 def verdict_text(report: Report) -> str:

@@ -39,7 +39,8 @@ def _asset(name: str) -> str:
 def render_html(report: Report, load: Load) -> Iterator[str]:
     order = wording.worst_first(report)
     yield _head(report)
-    yield _hero(report, order)
+    sections = review_sections(report.review, report.coverage)
+    yield _hero(report, order, list(sections))
     yield "<main>"
     yield _filters(report)
     yield '<h2 class="unseen">Checks</h2><div class="checks">'
@@ -47,7 +48,8 @@ def render_html(report: Report, load: Load) -> Iterator[str]:
         opened = position == 0 and (report.checks[index].verdict != "passed" or len(order) == 1)
         yield check_card(load(index), f"check-{index + 1}", opened=opened) + "\n"
     yield '<p class="gap" id="no-match" hidden>No check matches.</p></div>'
-    yield from review_sections(report.review, report.coverage)
+    for number, (title, content) in enumerate(sections.items(), 1):
+        yield el("section", el("h2", title), content, id=f"part-{number}")
     yield f"</main>{_footer()}{_VIEWER}<script>{_asset('report.js')}</script></body></html>\n"
 
 
@@ -70,11 +72,12 @@ def _head(report: Report) -> str:
     )
 
 
-def _hero(report: Report, order: list[int]) -> Html:
+def _hero(report: Report, order: list[int], sections: list[str]) -> Html:
     tone = "untested" if report.verdict == "passed" and report.exit_code else report.verdict
     started = report.started[:16].replace("T", " ") + " UTC" if report.started else ""
     facts = {"Started": started, **report.context}
     bar = (el(f"i.{verdict}", style=f"flex-grow:{number}") for verdict, number in wording.tally(report).items())
+    contents = (el("a.button", title, href=f"#part-{number}") for number, title in enumerate(sections, 1))
     words = el(
         "div",
         el("h1", wording.verdict_text(report).capitalize()),
@@ -93,6 +96,7 @@ def _hero(report: Report, order: list[int]) -> Html:
             el("div.bar", bar) if len(report.checks) > 1 else None,
             optional("ul.caveats", (el("li", caveat) for caveat in wording.caveats(report))),
             _shortcuts(report, order),
+            el("nav.contents", contents, aria_label="Sections") if sections else None,
         ),
     )
 

@@ -45,9 +45,9 @@ def optional(selector: str, *children: Content) -> Html:
     return el(selector, inside) if inside else inside
 
 
-def section(title: str, *children: Content, level: str = "h4") -> Html:
+def section(title: str, *children: Content) -> Html:
     inside = join(children)
-    return el("section.part", el(level, title), inside) if inside else inside
+    return el("section.part", el("h4", title), inside) if inside else inside
 
 
 def bullets(items: Iterable[Content], kind: str = "") -> Html:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pagewitness.core.text import clip, count_of
 from pagewitness.evidence import wording
 from pagewitness.evidence.model import Coverage, DiffFile, DiffLine, PageLayout, Review
-from pagewitness.evidence.page.markup import Content, Html, bullets, el, optional, picture, section
+from pagewitness.evidence.page.markup import Content, Html, bullets, el, join, optional, picture
 from pagewitness.evidence.page.steps import before_and_after, problem_list
 
 _MAX_LINES_PER_FILE = 1500
@@ -15,21 +15,25 @@ _MAX_LINES = 15_000
 _SIGNS = {"added": "+", "removed": "-", "context": " ", "hunk": " "}
 
 
-def review_sections(review: Review | None, coverage: Coverage | None) -> Iterator[Html]:
+def review_sections(review: Review | None, coverage: Coverage | None) -> dict[str, Html]:
+    """Those that have something to show, by title."""
     review = review or Review()
     missed = bullets(el("code", line) for line in coverage.missed[:200]) if coverage and not review.diff else None
-    yield _card("Writes never confirmed after a reload", bullets(review.unconfirmed, "warn"))
-    yield _card("Layout", optional("div.layouts", map(_layout, review.layouts)))
-    yield _card("Before and after", map(before_and_after, review.comparisons))
-    title = f"The change against {review.base}" if review.base else "The change"
-    yield section(title, _coverage(coverage), optional("div.card", missed), _diff(review.diff), level="h2")
-    yield _card("Fixed during the review", optional("div.settled", problem_list(review.fixed)))
-    yield _card("Also on the base, so not blamed on the change", optional("div.settled", problem_list(review.known)))
-    yield _card("Clean-up", bullets(review.cleanup))
+    change = join((_coverage(coverage), _card(missed), _diff(review.diff)))
+    sections = {
+        "Writes never confirmed after a reload": _card(bullets(review.unconfirmed, "warn")),
+        f"The change against {review.base}" if review.base else "The change": change,
+        "Layout": _card(optional("div.layouts", map(_layout, review.layouts))),
+        "Before and after": _card(map(before_and_after, review.comparisons)),
+        "Fixed during the review": _card(optional("div.settled", problem_list(review.fixed))),
+        "Also on the base": _card(optional("div.settled", problem_list(review.known))),
+        "Clean-up": _card(bullets(review.cleanup)),
+    }
+    return {title: content for title, content in sections.items() if content}
 
 
-def _card(title: str, content: Content) -> Html:
-    return section(title, optional("div.card", content), level="h2")
+def _card(content: Content) -> Html:
+    return optional("div.card", content)
 
 
 def _coverage(coverage: Coverage | None) -> Html:
