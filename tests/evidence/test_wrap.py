@@ -150,6 +150,15 @@ def test_only_a_whole_sound_run_passes(project, monkeypatch, suite, verdict):
     assert (report.verdict, run.returncode) == (verdict, {"passed": 0, "failed": 1, "untested": 3}[verdict])
 
 
+def test_what_a_pytest_suite_types_is_hidden_even_with_no_trace(project, monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    (project / "test_it.py").write_text("def test_a(page=None):\n    page.fill('#word', 'plum-42')")
+
+    _, report = wrapped(*PYTEST)
+
+    assert """page.fill('#word', "•••")""" in report.checks[0].log
+
+
 def test_a_command_that_runs_no_suite_is_untested(project):
     run, report = wrapped(sys.executable, "-c", "print('all tests passed')")
 

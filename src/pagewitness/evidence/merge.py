@@ -10,12 +10,12 @@ from pagewitness.core.errors import BadInput
 from pagewitness.evidence.bundle import BundleWriter, read_report, read_with_files
 from pagewitness.evidence.codec import summary_of
 from pagewitness.evidence.manifest import verify
-from pagewitness.evidence.model import Report, Shard
+from pagewitness.evidence.model import Judge, Report, Shard
 
 _ONE_RUN = "Merge the bundles of one run, each once."
 
 
-def merge_bundles(folders: Sequence[Path], out: Path) -> Report:
+def merge_bundles(folders: Sequence[Path], out: Path, judge: Judge | None = None) -> Report:
     """Everything is checked before `out` is touched. A missing shard is a gap, so the result cannot pass."""
     _require_distinct(folders, out)
     parts = sorted(((folder, _summary(folder)) for folder in folders), key=_shard_order)
@@ -32,6 +32,8 @@ def merge_bundles(folders: Sequence[Path], out: Path) -> Report:
     with BundleWriter(out, merged, planned=[check for report in reports for check in report.checks]) as bundle:
         for folder, _ in parts:
             for check in read_with_files(folder).checks:
+                if judge:
+                    judge(check)
                 bundle.add(check, clean=True)
     return bundle.report
 

@@ -247,5 +247,8 @@ class Report:
         return 1 if survived else EXIT_CODES[self.verdict]
 
 
+# Looks at a result before a bundle takes it in, and may mark it, as a history does.
+Judge = Callable[[CheckResult], None]
+
 # While a bundle is written, its report's `checks` are summaries. This gives the whole of the one at an index.
 Load = Callable[[int], CheckResult]

@@ -24,8 +24,8 @@ from pagewitness.core.errors import BadInput
 from pagewitness.core.redaction import Redactor
 from pagewitness.core.text import clip
 from pagewitness.evidence.bundle import NOT_RUN, BundleWriter
-from pagewitness.evidence.codec import from_data
-from pagewitness.evidence.model import CheckResult, Report, Shard
+from pagewitness.evidence.codec import converted, from_data
+from pagewitness.evidence.model import CheckResult, Judge, Report, Shard
 
 _REPORTERS = Path(__file__).with_name("reporters")
 _PLUGIN = "pagewitness_wrap_reporter"
@@ -41,7 +41,7 @@ class _Results:
     runs: int = 0
 
 
-def wrap(command: Sequence[str], out: Path, redactor: Redactor) -> Report:
+def wrap(command: Sequence[str], out: Path, redactor: Redactor, judge: Judge | None = None) -> Report:
     program = shutil.which(command[0])
     if program is None:
         raise BadInput(f"There is no program called {command[0]}.", hint="Put the command after --, unquoted.")
@@ -64,7 +64,10 @@ def wrap(command: Sequence[str], out: Path, redactor: Redactor) -> Report:
         for check in results.checks:
             # A trace tells which passwords were typed, and the other files may show them too.
             check.attachments.sort(key=lambda attachment: attachment.kind != "trace")
-            bundle.add(check)
+            safe = converted(check, text=redactor.text)  # A test's name can hold a secret, and the judge stores it.
+            if judge:
+                judge(safe)
+            bundle.add(safe)
     return bundle.report
 
 

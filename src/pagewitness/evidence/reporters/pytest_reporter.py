@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import time
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,9 @@ _KINDS = {".zip": "trace", ".webm": "video", ".mp4": "video", ".png": "image", "
 _OUTCOMES = {"passed": "OK", "skipped": "OK"}
 _PHASES = {"setup": "setup", "call": "steps", "teardown": "teardown"}
 _MAX_TEXT = 10_000
+# The last argument of a call that types, in a line of source or of Playwright's call log.
+_TEXT = r"""(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
+_TYPED = re.compile(rf"(\b(?:fill|type|insert_text|press_sequentially)\((?:{_TEXT}, *)?){_TEXT}(?=\)|, *\w+=)")
 
 
 def pytest_configure(config: Any) -> None:
@@ -66,6 +70,11 @@ class Reporter:
         self._write(end="pytest stopped before it had run every test." if exitstatus in (2, 3) else "")
 
 
+def _without_typed(text: str) -> str:
+    """Nothing here tells a password field from another, so no typed value is kept."""
+    return _TYPED.sub(r'\1"•••"', text)
+
+
 def _identity(nodeid: str) -> dict[str, str]:
     file, _, name = nodeid.partition("::")
     return {"name": name or file or "Collection", "file": file}
@@ -91,7 +100,7 @@ def _check(reports: list[Any], last_try: list[Any]) -> dict[str, Any]:
         "steps": steps,
         "attempts": attempts,
         "attachments": attachments,
-        "log": "\n\n".join([*output, *failures])[-_MAX_TEXT:],
+        "log": _without_typed("\n\n".join([*output, *failures]))[-_MAX_TEXT:],
     }
 
 
@@ -110,7 +119,8 @@ def _judge(reports: list[Any]) -> tuple[str, str]:
 
 def _message(report: Any) -> str:
     crash = getattr(report.longrepr, "reprcrash", None)
-    return str(crash.message if crash else report.longreprtext.strip().rpartition("\n")[2])[:_MAX_TEXT]
+    message = crash.message if crash else report.longreprtext.strip().rpartition("\n")[2]
+    return _without_typed(str(message))[:_MAX_TEXT]
 
 
 def _first_line(report: Any) -> str:
