@@ -10,6 +10,7 @@ from pathlib import Path
 from pagewitness.core.errors import BadInput, Unavailable
 from pagewitness.core.text import one_line, quote
 
+_OPTIONS = ("core.quotePath=false", "core.splitIndex=false", "diff.suppressBlankEmpty=false")
 _MAIN_BRANCHES = ("main", "master", "origin/HEAD")
 
 
@@ -46,6 +47,11 @@ class Repository:
         """What `git ls-files` lists."""
         return [os.fsdecode(path) for path in self.run("ls-files", "-z", *arguments).split(b"\0") if path]
 
+    def changed_paths(self, base: Base) -> list[str]:
+        """Quickly, so a file that was only touched may be among them."""
+        names = self.run("diff-index", "--name-only", "-z", base.commit, "--").split(b"\0")
+        return [*(os.fsdecode(name) for name in names if name), *self.paths("--others", "--exclude-standard")]
+
     def status(self) -> frozenset[str]:
         entries = self.run("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames").split(b"\0")
         return frozenset(entry.decode(errors="replace") for entry in entries if entry)
@@ -74,7 +80,7 @@ class Repository:
     def _call(self, *arguments: str, env: dict[str, str] | None = None) -> subprocess.CompletedProcess[bytes]:
         try:
             return subprocess.run(
-                ["git", "-c", "core.quotePath=false", "-c", "diff.suppressBlankEmpty=false", *arguments],
+                ["git", *(part for option in _OPTIONS for part in ("-c", option)), *arguments],
                 cwd=self.root,
                 env={**os.environ, "GIT_OPTIONAL_LOCKS": "0", **(env or {})},
                 stdin=subprocess.DEVNULL,

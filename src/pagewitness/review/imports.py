@@ -13,6 +13,7 @@ from pagewitness.review.git import Repository
 
 SCRIPTS = (".js", ".jsx", ".ts", ".tsx", ".mjs", ".mts", ".vue", ".svelte")
 STYLES = (".css", ".scss", ".sass", ".less")
+SERVER_LANGUAGES = (".py", ".rb", ".php", ".go", ".rs", ".java", ".kt", ".cs", ".ex", ".sql", ".cjs")
 _READ = (*SCRIPTS, *STYLES, ".html", ".astro", ".py", ".jinja", ".j2", "package.json")
 _MAX_FILES = 10_000
 _IMPORT = re.compile(

@@ -12,9 +12,8 @@ from pagewitness.review.coverage.places import Fate, Places, in_utf16
 from pagewitness.review.coverage.scripts import note_script
 from pagewitness.review.coverage.styles import note_sheets, rule_lines
 from pagewitness.review.diff import ChangedFile
-from pagewitness.review.imports import SCRIPTS, STYLES, Imports
+from pagewitness.review.imports import SCRIPTS, SERVER_LANGUAGES, STYLES, Imports
 
-_SERVER_LANGUAGES = (".py", ".rb", ".php", ".go", ".rs", ".java", ".kt", ".cs", ".ex", ".sql", ".cjs")
 _COMPILED_CSS = re.compile(r"@(?:apply|tailwind|theme|utility)\b|@import\s+[\"']tailwindcss|\bcomposes:")
 
 
@@ -43,7 +42,7 @@ def _measure_file(file: ChangedFile, places: Places, imports: Imports) -> FileCo
     if file.path in places.fates:
         return _measure_script(file, places)
     if not file.path.endswith(SCRIPTS):
-        return FileCoverage(not_measured="server code" if file.path.endswith(_SERVER_LANGUAGES) else "not a script")
+        return FileCoverage(not_measured="server code" if file.path.endswith(SERVER_LANGUAGES) else "not a script")
     if reason := imports.why_not_in_browser(file.path):
         return FileCoverage(not_measured=reason)
     return FileCoverage(dict.fromkeys(sorted(code_lines(file.text) & file.added.keys()), False))

@@ -1,0 +1,1 @@
+"""Examinations of the page as it is now."""

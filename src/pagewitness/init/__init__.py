@@ -1,0 +1,1 @@
+"""Sets a project up for coding agents: the MCP entry, a rule and two skills."""

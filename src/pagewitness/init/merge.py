@@ -1,0 +1,70 @@
+"""Adds to a user's file by inserting text, so that its comments, order and spacing stay as they were."""
+
+from __future__ import annotations
+
+import json
+import re
+import tomllib
+from typing import Any
+
+NAME = "pagewitness"
+_STRING = r'"(?:[^"\\\n]|\\.)*"'
+_COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?\*/", re.DOTALL)
+_LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*[}}\]])")
+_TOKEN = re.compile(rf"({_STRING})\s*:\s*\{{|{_STRING}|[{{}}]")
+_RULE_START, _RULE_END = "<!-- pagewitness -->", "<!-- /pagewitness -->"
+
+
+def with_json_entry(text: str, table: str, entry: dict[str, Any]) -> str:
+    """JSON, or JSON with comments, that has our server in `table`. Raises ValueError if the text is neither."""
+    if not text.strip():
+        return json.dumps({table: {NAME: entry}}, indent=2) + "\n"
+    code = _COMMENT.sub(lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text)
+    data = json.loads(_LAST_COMMA.sub(lambda found: found[1] or " ", code))
+    if not isinstance(data, dict) or not isinstance(data.get(table, {}), dict):
+        raise ValueError(f"`{table}` must be an object in an object")
+    if NAME in data.get(table, {}):
+        return text
+    indent = found[1] if (found := re.search(r'\n([ \t]+)"', code)) else "  "
+    if table in data:
+        return _insert(text, _table_start(code, table), {NAME: entry}, indent, depth=1, alone=not data[table])
+    return _insert(text, code.index("{") + 1, {table: {NAME: entry}}, indent, depth=0, alone=not data)
+
+
+def _table_start(code: str, table: str) -> int:
+    depth = start = 0
+    for token in _TOKEN.finditer(code):
+        if depth == 1 and token[1] and json.loads(token[1]) == table:
+            start = token.end()
+        depth += token[0].endswith("{") - (token[0] == "}")
+    return start
+
+
+def _insert(text: str, at: int, member: dict[str, Any], indent: str, *, depth: int, alone: bool) -> str:
+    lines = json.dumps(member, indent=indent).split("\n")[1:-1]
+    added = "".join(f"\n{indent * depth}{line}" for line in lines)
+    closing = f"\n{indent * depth}" if text[at] == "}" else ""
+    return f"{text[:at]}{added}{closing if alone else ','}{text[at:]}"
+
+
+def with_toml_entry(text: str, table: str, entry: dict[str, Any]) -> str:
+    servers = tomllib.loads(text).get(table, {})
+    if isinstance(servers, dict) and NAME in servers:
+        return text
+    lines = [f"[{table}.{NAME}]", *(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in entry.items())]
+    merged = _appended(text, "\n".join(lines))
+    tomllib.loads(merged)  # An inline table cannot be added to.
+    return merged
+
+
+def with_rule(text: str, rule: str) -> str:
+    return text if _RULE_START in text else _appended(text, f"{_RULE_START}\n{rule.strip()}\n{_RULE_END}")
+
+
+def with_import(text: str, path: str) -> str:
+    return text if re.search(rf"(?:^|\s)@(?:\./)?{re.escape(path)}\b", text) else _appended(text, f"@{path}")
+
+
+def _appended(text: str, addition: str) -> str:
+    gap = "" if not text or text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
+    return f"{text}{gap}{addition}\n"
