@@ -1,0 +1,106 @@
+"""What `export` writes is run by the real pytest-playwright and Playwright Test."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import threading
+import xml.etree.ElementTree as ET
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import playwright
+import pytest
+
+from pagewitness.browser.discovery import find_browser
+from pagewitness.checks.export.playwright_test import export_check
+from pagewitness.checks.loader import Loader
+from pagewitness.checks.lock import Lock
+from pagewitness.core.errors import BadInput
+
+TOUR = Path(__file__).with_name("tour")
+NODE_MODULES = Path(__file__).parents[2] / "node_modules"
+NODE = shutil.which("node") or Path(playwright.__file__).parent / "driver" / "node"
+FALSE = {
+    "part": "{expect: Ad, timeout: 0.2}",
+    "there": "{expect_no: Ad, timeout: 0.2}",
+    "problem": "{click: Break}, {expect: Ada}",
+}
+
+
+class Quiet(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="module")
+def url():
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=TOUR)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def exported(file, language, folder):
+    return export_check(Loader().load(file), Lock(), language, folder, str)
+
+
+def write_suite(folder, language, pattern):
+    for name, steps in FALSE.items():
+        (folder / f"{name}.check.yaml").write_text(f"steps: [{{open: /index.html}}, {steps}]")
+    for file in (TOUR / "tour.check.yaml", *folder.glob("*.check.yaml")):
+        (folder / pattern.format(file.name.split(".")[0])).write_text(exported(file, language, folder), "utf-8")
+
+
+def failures(folder, *command):
+    """Whether each test file failed, by the runner's own JUnit report."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+    run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=240)
+    print(run.stdout, run.stderr)
+    cases = ET.parse(folder / "junit.xml").iter("testcase")
+    return {
+        case.get("classname").removeprefix("test_").split(".")[0]: case.find("failure") is not None for case in cases
+    }
+
+
+def test_python_passes_the_tour_and_fails_what_is_false(tmp_path, url):
+    write_suite(tmp_path, "python", "test_{}.py")
+    options = {"executable_path": str(find_browser(os.environ.get("PAGEWITNESS_BROWSER")))}
+    fixture = f"import pytest\n@pytest.fixture(scope='session')\ndef browser_type_launch_args(): return {options!r}"
+    (tmp_path / "conftest.py").write_text(fixture)
+
+    failed = failures(
+        tmp_path, sys.executable, "-m", "pytest", "--base-url", url, "--junitxml=junit.xml", *tmp_path.glob("test_*.py")
+    )
+
+    assert failed == {"tour": False, **dict.fromkeys(FALSE, True)}
+
+
+def test_typescript_passes_the_tour_and_fails_what_is_false(tmp_path, url):
+    write_suite(tmp_path, "typescript", "{}.spec.ts")
+    (tmp_path / "node_modules").symlink_to(NODE_MODULES)
+    options = {"executablePath": str(find_browser(os.environ.get("PAGEWITNESS_BROWSER")))}
+    reporters = [["list"], ["junit", {"outputFile": "junit.xml"}]]
+    config = {"workers": 1, "reporter": reporters, "use": {"baseURL": url, "launchOptions": options}}
+    (tmp_path / "playwright.config.js").write_text(f"module.exports = {json.dumps(config)};")
+
+    failed = failures(tmp_path, NODE, NODE_MODULES / "@playwright/test/cli.js", "test")
+
+    assert failed == {"tour": False, **dict.fromkeys(FALSE, True)}
+
+
+@pytest.mark.parametrize(
+    ("steps", "message"),
+    [
+        ("- open: /", "expects nothing"),
+        ("- do: Log in\n- expect: Hi", ":1:3: A `do` step needs a model"),
+        ("- emulate: slow-4g\n- expect: Hi", ":1:3: Playwright cannot set `slow-4g`"),
+    ],
+)
+def test_what_has_no_equal_is_refused_and_not_left_out(tmp_path, steps, message):
+    (tmp_path / "a.check.yaml").write_text(steps)
+
+    with pytest.raises(BadInput, match=message):
+        exported(tmp_path / "a.check.yaml", "python", tmp_path)
