@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
-from pagewitness.core.facts import Exchange, StepRecord
+from pagewitness.core.facts import Exchange, Finding, StepRecord
 from pagewitness.core.steps import Step
 from pagewitness.core.text import fold
 from pagewitness.evidence.records import step_result
@@ -22,6 +22,10 @@ class Entry:
     version: Version = field(default_factory=Version)
     dialogs: tuple[str, ...] = ()  # The page's own, open after the step.
     sent_on_socket: bool = False
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.record.findings
 
     @property
     def is_action(self) -> bool:
