@@ -26,6 +26,7 @@ class Exchange:
     finished: bool = False
     mocked: bool = False
     background: bool = False  # Sent by a poll, not because of the step.
+    expected: bool = False  # An `expect_request` asked for its status, so a failure is no problem.
     milliseconds: float | None = None
 
 
@@ -51,6 +52,10 @@ class Finding:
     mark: str = ""  # Shown in brackets after the source, such as `mocked`.
     background: bool = False  # Not caused by a step.
     exchange: Exchange | None = None
+
+    @property
+    def is_problem(self) -> bool:
+        return self.severity == "problem" and not (self.exchange and self.exchange.expected)
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,9 +109,11 @@ class StepRecord:
     secret: bool = False  # Its value is a password, and must not be shown or stored.
     failure: str = ""
     hint: str = ""
+    unavailable: bool = False  # It failed because the app, the browser or a person was not to be had.
     notes: list[str] = field(default_factory=list)  # What reading back showed: `reformatted to "…"`.
     running: list[str] = field(default_factory=list)  # What had not finished at the limit.
     findings: list[Finding] = field(default_factory=list)
+    hidden: int = 0  # Findings left out because they were told before, or are allowed.
     exchanges: list[Exchange] = field(default_factory=list)
     messages: list[Message] = field(default_factory=list)
     downloads: list[Download] = field(default_factory=list)
@@ -119,4 +126,4 @@ class StepRecord:
     def outcome(self) -> Outcome:
         if self.failure:
             return "FAILED"
-        return "PROBLEM" if any(finding.severity == "problem" for finding in self.findings) else "OK"
+        return "PROBLEM" if any(finding.is_problem for finding in self.findings) else "OK"

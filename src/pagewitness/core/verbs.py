@@ -77,27 +77,73 @@ _DECLARED = (
     _verb("target", "action", "Tick a checkbox, radio or switch.", {"check": "Accept terms"}),
     _verb("target", "action", "Untick a checkbox or switch.", {"uncheck": "Newsletter"}),
     _verb("target", "action", "Replace a field's or editor's content.", {"fill": "Name", "value": "Ada"}, "value!"),
-    _verb("target", "action", "Choose in a native or custom select.", {"select": "Plan", "value": "Team"}, "value! values"),
-    _verb("target", "action", "Give files to a file field or button.", {"upload": "Logo", "value": "a.png"}, "value! values"),
+    _verb(
+        "target", "action", "Choose in a native or custom select.", {"select": "Plan", "value": "Team"}, "value! values"
+    ),
+    _verb(
+        "target",
+        "action",
+        "Give files to a file field or button.",
+        {"upload": "Logo", "value": "a.png"},
+        "value! values",
+    ),
     _verb("text", "action", "Type text key by key.", {"type": "hello", "into": "Search"}, "into"),
     _verb("text", "action", "Press a key or a combination.", {"press": "Control+A"}, "into"),
     _verb("target", "action", "Drag an element onto another.", {"drag": "Write docs", "to": "Done"}, "to!"),
-    _verb("target", "action", "Scroll an element into view, or it or `page` by pixels.", {"scroll": "page", "by": 600}, "by"),
+    _verb(
+        "target",
+        "action",
+        "Scroll an element into view, or it or `page` by pixels.",
+        {"scroll": "page", "by": 600},
+        "by",
+    ),
     _verb("text", "action", "Accept or dismiss the open alert, confirm or prompt.", {"dialog": "accept"}, "value"),
     _verb("text", "setting", "Make a tab the current one.", {"switch_tab": "t2"}),
     _verb("text", "setting", "Close a tab.", {"close_tab": "t2"}),
     _verb("text", "setting", "Set the size, or act as a device.", {"viewport": "375x812"}),
-    _verb("text", "setting", "Set a condition such as dark, offline, slow-4g or locale=de-DE; or off.", {"emulate": "dark"}),
-    _verb("request", "setting", "Answer requests in place of the server; or off.", {"mock": "GET /api/users", "status": 500}, "status body delay"),
-    _verb("request", "action", "Call an API with the browser's cookies.", {"request": "POST /api/reset"}, "body status"),
-    _verb("target", "setting", "Keep an element's text or value as ${name}.", {"remember": "Order number", "name": "order"}, "name!"),
+    _verb(
+        "text",
+        "setting",
+        "Set a condition such as dark, offline, slow-4g or locale=de-DE; or off.",
+        {"emulate": "dark"},
+    ),
+    _verb(
+        "request",
+        "setting",
+        "Answer requests in place of the server; or off.",
+        {"mock": "GET /api/users", "status": 500},
+        "status body delay",
+    ),
+    _verb(
+        "request", "action", "Call an API with the browser's cookies.", {"request": "POST /api/reset"}, "body status"
+    ),
+    _verb(
+        "target",
+        "setting",
+        "Keep an element's text or value as ${name}.",
+        {"remember": "Order number", "name": "order"},
+        "name!",
+    ),
     _verb("text", "setting", "Save a screenshot under a name.", {"screenshot": "after-save"}),
-    _verb("target", "expectation", "Expect an element, by its whole text or name.", {"expect": "Saved"}, "text contains value count state"),
+    _verb(
+        "target",
+        "expectation",
+        "Expect an element, by its whole text or name.",
+        {"expect": "Saved"},
+        "text contains value count state",
+    ),
     _verb("target", "expectation", "Expect that nothing matches, even in part.", {"expect_no": "Error"}),
     _verb("text", "expectation", "Expect the whole path, and the query if given.", {"expect_url": "/users/*"}),
     _verb("text", "expectation", "Expect the whole title.", {"expect_title": "Users"}),
     _verb("text", "expectation", "Expect a download since the last action.", {"expect_download": "*.csv"}),
-    _verb("request", "expectation", "Expect a request since the last action.", {"expect_request": "POST /api/users 201"}),
-    _verb("text", "expectation", "Expect a JavaScript expression to be true.", {"expect_js": "localStorage.theme === 'dark'"}),
-)  # fmt: skip
+    _verb(
+        "request", "expectation", "Expect a request since the last action.", {"expect_request": "POST /api/users 201"}
+    ),
+    _verb(
+        "text",
+        "expectation",
+        "Expect a JavaScript expression to be true.",
+        {"expect_js": "localStorage.theme === 'dark'"},
+    ),
+)
 VERBS = {verb.name: verb for verb in _DECLARED}

@@ -4,7 +4,7 @@ import { aim, bringIntoView, pressVerdict, sawPointer, scrollBy, throughFrame } 
 import { brief, facts, inspect, markup, record, tables } from "./describe.js";
 import { adoptRoot, box, focused, forget, queryAll, style } from "./dom.js";
 import { chooseOptions, fieldIn, focus, readField, setField, showsChoice } from "./fields.js";
-import { Refusal, documentId, elementOf, handleOf } from "./handles.js";
+import { Refusal, documentId, elementOf, handleOf, identityOf } from "./handles.js";
 import { boxesOfTexts, shownTexts } from "./masks.js";
 import { asScope, find, findHidden } from "./match.js";
 import { drawn, now, pristine, toJson } from "./natives.js";
@@ -98,7 +98,7 @@ async function call(name, json) {
 /** @param {Element} element */
 function adopt(element) {
   forget();
-  return pristine(() => handleOf(element));
+  return pristine(() => toJson({ handle: handleOf(element), key: identityOf(element) }));
 }
 
 Object.defineProperty(window, "__pagewitness", { value: Object.freeze({ call, adopt, adoptRoot, elementOf }) });

@@ -21,4 +21,4 @@ const Set = detached(globalThis.Set);
 const WeakMap = detached(globalThis.WeakMap);
 const WeakSet = detached(globalThis.WeakSet);
 
-export {};
+export { Array, Error, Event, JSON, Map, Math, Number, Object, Promise, Proxy, Reflect, Set, String, URL, WeakMap, WeakRef, WeakSet };

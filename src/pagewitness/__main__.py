@@ -1,0 +1,3 @@
+from pagewitness.cli.main import main
+
+main(prog_name="pagewitness")

@@ -1,0 +1,209 @@
+"""A session's side of the browser: one context with its tabs and logs. It outlives a crash of either."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any
+
+from playwright.async_api import BrowserContext, Error, Page
+
+from pagewitness.browser.bundle import witness_script
+from pagewitness.browser.console import Console
+from pagewitness.browser.downloads import Downloads
+from pagewitness.browser.emulation import Emulation
+from pagewitness.browser.engine import Engine
+from pagewitness.browser.mocks import Mocks
+from pagewitness.browser.network import Network
+from pagewitness.browser.refs import Refs
+from pagewitness.browser.sources import Sources
+from pagewitness.browser.tab import Interrupted, Tab
+from pagewitness.browser.watch import Watch
+from pagewitness.core.errors import Refused
+from pagewitness.core.facts import Message
+from pagewitness.core.redaction import Redactor
+from pagewitness.core.settings import Settings
+from pagewitness.core.text import one_line
+
+_POP_UP_SECONDS = 3
+_CLOSE_SECONDS = 10
+
+
+class Browser:
+    def __init__(self, settings: Settings, engine: Engine, redactor: Redactor, *, isolated: bool) -> None:
+        self.settings, self.engine, self.redactor, self._isolated = settings, engine, redactor, isolated
+        self.base_url = settings.base_url
+        self.context_options: dict[str, Any] = {}  # For features to add to, before the first use.
+        self.on_context: list[Callable[[BrowserContext], Awaitable[None]]] = []
+        self.on_tab: list[Callable[[Tab], Awaitable[None]]] = []
+        self.context: BrowserContext | None = None
+        self.tabs: dict[str, Tab] = {}
+        self.current: Tab | None = None
+        self.news: list[str] = []  # Lines for the next reply.
+        self.step_number = 0
+        self.refs, self.watch, self.sources = Refs(), Watch(self), Sources(self)
+        self.network, self.console, self.downloads = Network(self), Console(self), Downloads(self)
+        self.mocks, self.emulation = Mocks(self), Emulation(self)
+        self._tabs_opened = 0
+        self._tab_expected_until = 0.0
+        self._is_opening = False
+        self._starting = asyncio.Lock()
+
+    @property
+    def is_shared(self) -> bool:
+        """The context is that of a browser which we attached to."""
+        return self.engine.is_attached and not self._isolated
+
+    async def start(self) -> BrowserContext:
+        async with self._starting:
+            if self.context is None:
+                device = await self.emulation.describe_device(self.settings.viewport)
+                if "user_agent" in device:
+                    self.emulation.device = self.emulation.device or device
+                options = {"viewport": device["viewport"], **self.context_options}
+                await self._adopt(await self.engine.open_context(options, isolated=self._isolated))
+            assert self.context
+            return self.context
+
+    async def _adopt(self, context: BrowserContext) -> None:
+        await context.expose_binding("__pagewitnessTell", self._on_fact)
+        await context.add_init_script(witness_script())
+        self.network.listen(context)
+        self.console.listen(context)
+        context.on("request", lambda request: self.sources.forget(request.url))
+        context.on("close", self._on_lost)
+        await self.mocks.apply(context)
+        self.context = context
+        for hook in self.on_context:
+            await hook(context)
+        context.on("page", self._on_page)
+        for page in context.pages:
+            self._add(page).ours = not self.is_shared
+        self.current = next(iter(self.tabs.values()), None)
+
+    def _on_fact(self, source: dict[str, Any], text: str) -> None:
+        with suppress(ValueError, KeyError, TypeError):  # The page can call the binding too.
+            fact = json.loads(text)
+            if fact["kind"] == "secrets":
+                for secret in fact["secrets"]:
+                    self.redactor.add(str(secret))
+            elif fact["kind"] == "message" and (tab := self.tab_of(source["page"])):
+                tab.messages.append(Message("alert" if fact["role"] == "alert" else "status", str(fact["text"])[:300]))
+            elif fact["kind"] in ("request", "exception"):
+                poll = None if fact["pollSince"] is None else float(fact["pollSince"])
+                texts = {key: str(fact.get(key, "")) for key in ("kind", "label", "stack", "message")}
+                self.watch.note({**texts, "pollSince": poll})
+
+    def _on_page(self, page: Page) -> None:
+        if self.tab_of(page) is None:
+            tab = self._add(page)
+            if not self._is_opening:
+                self.tell(f"new tab {tab.id} {one_line(page.url, 150)}; use switch_tab")
+            self._tab_expected_until = 0
+            self.wake()
+
+    def _add(self, page: Page) -> Tab:
+        self._tabs_opened += 1
+        tab = self.tabs[f"t{self._tabs_opened}"] = Tab(self, page, f"t{self._tabs_opened}")
+        tab.ours = self._is_opening or not self.is_shared or self.awaits_tab
+        page.on("download", self.downloads.on_download)
+        page.on("close", lambda _: self._on_closed(tab))
+        return tab
+
+    def _on_closed(self, tab: Tab) -> None:
+        if self.tabs.pop(tab.id, None) is None:
+            return
+        if tab is self.current:
+            self.current = next(reversed(self.driven_tabs()), None)
+        self.tell(f"tab {tab.id} closed" + (f"; now in {self.current.id}" if self.current else ""))
+
+    def _on_lost(self, context: BrowserContext) -> None:
+        if context is not self.context:
+            return
+        self.context, self.current, tabs, self.tabs = None, None, self.tabs, {}
+        if self.is_shared:
+            self.tell("The link to the browser dropped and is made anew: tab ids and refs have changed.")
+        else:
+            lost = "tabs" if self.engine.profile_folder and not self._isolated else "tabs, cookies and storage"
+            self.tell(f"The browser ended and starts anew: its {lost} are lost. Nothing was repeated.")
+        for tab in tabs.values():
+            tab.wake()
+
+    def give_up(self) -> None:
+        """The driver has died, and so no event will say that the browser is gone."""
+        if self.context:
+            self._on_lost(self.context)
+
+    def tell(self, line: str) -> None:
+        self.news[:] = [*self.news[-9:], line]
+
+    def wake(self) -> None:
+        for tab in self.tabs.values():
+            tab.wake()
+
+    def expect_tab(self) -> None:
+        self._tab_expected_until = time.monotonic() + _POP_UP_SECONDS
+
+    @property
+    def awaits_tab(self) -> bool:
+        return time.monotonic() < self._tab_expected_until
+
+    def tab_of(self, page: Page) -> Tab | None:
+        return next((tab for tab in self.tabs.values() if tab.page is page), None)
+
+    def driven_tabs(self) -> list[Tab]:
+        """Ours, and the one in use."""
+        return [tab for tab in self.tabs.values() if (tab.ours or tab is self.current) and not tab.crashed]
+
+    async def prepare(self, tab: Tab) -> None:
+        if tab.ours:
+            await self.emulation.prepare(tab)
+        for hook in self.on_tab:
+            await hook(tab)
+
+    async def tab(self, id: str | None = None) -> Tab:
+        """The named tab, or the current one. Starts the browser and opens a tab when there is none."""
+        await self.start()
+        for crashed in [tab for tab in self.tabs.values() if tab.crashed]:
+            was_current = crashed is self.current
+            await self.close_tab(crashed)
+            self.current = None if was_current else self.current
+            self.tell(f"Tab {crashed.id} was lost with what it showed; cookies are kept. Nothing was repeated.")
+        if id and id not in self.tabs:
+            raise Refused(f"There is no tab {one_line(id, 20)}.", hint=f"Open tabs: {', '.join(self.tabs) or 'none'}.")
+        tab = self.tabs[id] if id else self.current or await self.new_tab()
+        if not tab.ready.done() and not tab.dialog:
+            with suppress(Interrupted):
+                await tab.guard(asyncio.shield(tab.ready), navigation=False)
+        return tab
+
+    async def new_tab(self) -> Tab:
+        context = await self.start()
+        self._is_opening = True
+        try:
+            page = await context.new_page()
+            tab = self.current = self.tab_of(page) or self._add(page)
+        finally:
+            self._is_opening = False
+        await asyncio.shield(tab.ready)
+        return tab
+
+    async def close_tab(self, tab: Tab) -> None:
+        self.tabs.pop(tab.id, None)
+        if tab is self.current:
+            self.current = next(reversed(self.driven_tabs()), None)
+        with suppress(Error, TimeoutError):
+            await asyncio.wait_for(tab.page.close(), _CLOSE_SECONDS)
+
+    async def close(self) -> None:
+        """Close what we opened, and nothing else."""
+        context, self.context = self.context, None
+        for tab in [tab for tab in self.tabs.values() if tab.ours and self.is_shared]:
+            await self.close_tab(tab)
+        self.tabs, self.current = {}, None
+        if context and not self.is_shared:
+            with suppress(Exception):  # A dead driver raises a bare Exception.
+                await asyncio.wait_for(context.close(), _CLOSE_SECONDS)

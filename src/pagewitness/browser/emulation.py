@@ -1,0 +1,103 @@
+"""The size, device and conditions that every tab of a session runs under."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Literal
+
+from playwright.async_api import Error
+
+from pagewitness.browser.engine import first_line
+from pagewitness.core.conditions import NETWORKS, parse_viewport
+from pagewitness.core.errors import Refused, did_you_mean
+from pagewitness.core.text import quote
+
+if TYPE_CHECKING:
+    from pagewitness.browser.browser import Browser
+    from pagewitness.browser.tab import Tab
+
+
+class Emulation:
+    def __init__(self, browser: Browser) -> None:
+        self._browser = browser
+        self.conditions: dict[str, str] = {}  # By what each sets: color-scheme, network, locale…
+        self.device: dict[str, Any] = {}  # One of Playwright's descriptors, or a `viewport` alone.
+
+    @property
+    def is_offline(self) -> bool:
+        return self.conditions.get("network") == "offline"
+
+    async def describe_device(self, text: str) -> dict[str, Any]:
+        wanted = parse_viewport(text)
+        if not isinstance(wanted, str):
+            return {"viewport": {"width": wanted[0], "height": wanted[1]}}
+        devices = {name.lower(): each for name, each in (await self._browser.engine.playwright()).devices.items()}
+        if wanted.lower() not in devices:
+            hint = 'Write a size such as 375x812, or a device such as "iPhone 15" or "Pixel 7".'
+            raise Refused(f"There is no device {quote(wanted, 40)}.{did_you_mean(wanted, devices)}", hint=hint)
+        return dict(devices[wanted.lower()])
+
+    async def set_viewport(self, text: str) -> None:
+        was_device, self.device = "user_agent" in self.device, await self.describe_device(text)
+        for tab in self._browser.driven_tabs():
+            await self._apply_device(tab, was_device)
+
+    async def set_condition(self, kind: str, value: str) -> None:
+        before = self.conditions
+        self.conditions = {} if kind == "off" else {**before, kind: value}
+        try:
+            for tab in self._browser.driven_tabs():
+                for each in before if kind == "off" else [kind]:
+                    await self._apply(tab, each)
+        except (Error, Refused) as error:
+            self.conditions = before
+            raise Refused(f"The browser did not take it: {first_line(error)}") from None
+
+    async def prepare(self, tab: Tab) -> None:
+        if self.device:
+            await self._apply_device(tab, False)
+        for kind in self.conditions:
+            await self._apply(tab, kind)
+
+    async def _apply_device(self, tab: Tab, was_device: bool) -> None:
+        size = self.device["viewport"]
+        await tab.guard(tab.page.set_viewport_size(size), navigation=False)
+        if was_device or "user_agent" in self.device:
+            scale, mobile = self.device.get("device_scale_factor", 1), self.device.get("is_mobile", False)
+            await tab.send("Emulation.setDeviceMetricsOverride", {**size, "deviceScaleFactor": scale, "mobile": mobile})
+            await tab.send("Emulation.setTouchEmulationEnabled", {"enabled": self.device.get("has_touch", False)})
+            await self._apply_user_agent(tab)
+
+    async def _apply_user_agent(self, tab: Tab) -> None:
+        agent, locale = self.device.get("user_agent", ""), self.conditions.get("locale", "").replace("_", "-")
+        if locale and not agent:
+            agent = (await tab.send("Browser.getVersion"))["userAgent"]
+        await tab.send("Emulation.setUserAgentOverride", {"userAgent": agent, "acceptLanguage": locale})
+
+    async def _apply(self, tab: Tab, kind: str) -> None:
+        value = self.conditions.get(kind, "")
+        match kind:
+            case "color-scheme":
+                scheme: Literal["dark", "light"] = "dark" if value == "dark" else "light"
+                await tab.guard(tab.page.emulate_media(color_scheme=scheme))
+            case "motion":
+                await tab.guard(tab.page.emulate_media(reduced_motion="reduce" if value else "no-preference"))
+            case "media":
+                await tab.guard(tab.page.emulate_media(media="print" if value else "screen"))
+            case "network":
+                await self._apply_network(tab, value)
+            case "locale":
+                await tab.send("Emulation.setLocaleOverride", {"locale": value} if value else {})
+                await self._apply_user_agent(tab)
+            case "timezone":
+                await tab.send("Emulation.setTimezoneOverride", {"timezoneId": value})
+            case "cpu":
+                await tab.send("Emulation.setCPUThrottlingRate", {"rate": int(value or 1)})
+
+    async def _apply_network(self, tab: Tab, value: str) -> None:
+        await tab.page.context.set_offline(value == "offline")
+        if tab.cdp or value in NETWORKS:
+            latency, down, up = NETWORKS.get(value, (0, -1, -1))
+            speeds = {"latency": latency, "downloadThroughput": down, "uploadThroughput": up}
+            await tab.send("Network.enable" if value in NETWORKS else "Network.disable")
+            if value in NETWORKS:
+                await tab.send("Network.emulateNetworkConditions", {"offline": False, **speeds})

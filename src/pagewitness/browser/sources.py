@@ -1,0 +1,87 @@
+"""From a place in a served script to the line that the user wrote."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from playwright.async_api import Error
+
+from pagewitness.core.sourcemaps import SourceMap, find_map_url, project_path, read_data_url
+
+if TYPE_CHECKING:
+    from pagewitness.browser.browser import Browser
+
+MAX_MAP_BYTES = 50_000_000
+_MAPS_KEPT = 20
+_FETCH_SECONDS = 3
+_LIBRARY = re.compile(r"node_modules|/vendor/|/\.vite/|/@vite/|/@react-refresh|next/dist|^\[turbopack\]")
+
+
+class Sources:
+    def __init__(self, browser: Browser) -> None:
+        self._browser = browser
+        self._maps: dict[str, asyncio.Task[SourceMap | None]] = {}
+
+    def forget(self, url: str) -> None:
+        """The script is being loaded again, and may have been edited."""
+        self._maps.pop(url, None)
+
+    async def place_of(self, stack: Sequence[str]) -> str:
+        """The innermost line that is the user's own, else the innermost of all."""
+        first = ""
+        for frame in stack:
+            place, is_library = await self.resolve(frame)
+            if not is_library:
+                return place
+            first = first or place
+        return first
+
+    async def resolve(self, frame: str) -> tuple[str, bool]:
+        """`url:line:column` as `path:line`, and whether that is in a library."""
+        url, line, column = frame.rsplit(":", 2)
+        project = self._browser.settings.project
+        source_map = None if _LIBRARY.search(url) else await self._map_of(url)
+        if source_map and (origin := source_map.lookup(int(line) - 1, max(0, int(column) - 1))):
+            path = project_path(origin.source, project)
+            return f"{path}:{origin.line + 1}", origin.ignored or bool(_LIBRARY.search(origin.source))
+        return f"{project_path(url, project)}:{line}", bool(_LIBRARY.search(url))
+
+    async def _map_of(self, url: str) -> SourceMap | None:
+        if url not in self._maps:
+            if len(self._maps) >= _MAPS_KEPT:
+                del self._maps[next(iter(self._maps))]
+            self._maps[url] = asyncio.ensure_future(self._load(url))
+        return await asyncio.shield(self._maps[url])
+
+    async def _load(self, url: str) -> SourceMap | None:
+        # Only what the page loaded as a script is read: asking for a page again could repeat an action.
+        loads = (entry for entry in reversed(self._browser.network.entries) if entry.exchange.url == url)
+        entry = next((entry for entry in loads if entry.exchange.kind == "script" and entry.response), None)
+        if entry is None or entry.response is None or self._browser.context is None:
+            return None
+        try:
+            async with asyncio.timeout(_FETCH_SECONDS):
+                script = await entry.response.text()
+                map_url = find_map_url(script, url)
+                if map_url is None or (not map_url.startswith("data:") and _origin(map_url) != _origin(url)):
+                    return None
+                text = read_data_url(map_url) if map_url.startswith("data:") else await self._fetch(map_url)
+            base = url if map_url.startswith("data:") else map_url
+            return await asyncio.to_thread(SourceMap.parse, text, base) if len(text) <= MAX_MAP_BYTES else None
+        except (Error, TimeoutError, ValueError):
+            return None
+
+    async def _fetch(self, url: str) -> str:
+        assert self._browser.context
+        response = await self._browser.context.request.get(url, max_redirects=0)
+        try:
+            return await response.text()
+        finally:
+            await response.dispose()
+
+
+def _origin(url: str) -> list[str]:
+    return url.split("/", 3)[:3]

@@ -1,0 +1,153 @@
+"""Settings: flags, then `PAGEWITNESS_*`, then the project's `pagewitness.toml`, then the user's file."""
+
+from __future__ import annotations
+
+import json
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, get_origin
+
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, field_validator
+
+from pagewitness.core import paths
+from pagewitness.core.conditions import parse_viewport
+from pagewitness.core.errors import BadInput, did_you_mean
+from pagewitness.core.files import Folders, read_text
+
+MAX_SETTINGS_BYTES = 1_000_000
+FORMAT = 1
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class Secret(Section):
+    env: str = Field(description="The environment variable that holds it.")
+    origins: list[str] = Field(description="Where it may be typed or sent; `*` matches anything.")
+
+
+class Settings(Section):
+    format: Literal[1] = Field(default=1, description="The version of the settings file's format.")
+    project: Path = Field(default_factory=Path.cwd, description="The project's folder.")
+    home: Path = Field(default_factory=paths.home, description="The folder for sockets, state and output.")
+    output: Path | None = Field(default=None, description="The folder for downloads and screenshots.")
+    folders: list[Path] = Field(default=[], description="More folders in which tool calls may read and write.")
+
+    engine: Literal["chromium", "firefox", "webkit"] = Field(default="chromium", description="The browser's family.")
+    browser: str | None = Field(default=None, description="The browser's executable.")
+    browser_args: list[str] = Field(default=[], description="Extra arguments for the browser.")
+    headed: bool = Field(default=False, description="Show the browser's window.")
+    profile: str | None = Field(default=None, description="A named profile that is kept between sessions.")
+    profile_dir: Path | None = Field(default=None, description="A profile folder of your own.")
+    proxy: str | None = Field(default=None, description="A proxy's URL.")
+    cdp_url: str | None = Field(default=None, description="Attach to a running Chrome at this address.")
+    server_url: str | None = Field(default=None, description="Use the browser of a Playwright server.")
+    login: str | None = Field(default=None, description="A saved login, or a storage state file, to start with.")
+    viewport: str = Field(default="1280x720", description="The size of new tabs, or a device's name.")
+
+    base_url: str | None = Field(default=None, description="What a path in `open` and `request` starts from.")
+    app_hosts: list[str] = Field(default=[], description="More hosts whose failed requests are problems.")
+    allow: list[str] = Field(default=[], description="Patterns of requests, exceptions and log lines to excuse.")
+    secrets: dict[str, Secret] = Field(default={}, description="What `${secret.NAME}` stands for.")
+
+    timeout: float = Field(default=5, gt=0, le=600, description="Seconds that a step waits.")
+    load_timeout: float = Field(default=30, gt=0, le=600, description="Seconds that `open` waits for an answer.")
+    budget: int = Field(default=1500, ge=200, le=100_000, description="Tokens in a reply.")
+    idle: float = Field(default=1800, gt=0, description="Seconds after which an unused background session ends.")
+
+    _sources: dict[str, str] = PrivateAttr(default_factory=dict)
+
+    @field_validator("viewport")
+    @classmethod
+    def _is_viewport(cls, text: str) -> str:
+        try:
+            parse_viewport(text)
+        except BadInput as error:
+            raise ValueError(error.message) from None
+        return text
+
+    def source_of(self, name: str) -> str:
+        """Where a setting's value came from: a flag, a variable, a file or the default."""
+        return self._sources.get(name, "default")
+
+    @property
+    def output_folder(self) -> Path:
+        return self.output or self.home / "output"
+
+    @property
+    def reach(self) -> Folders:
+        """Where a tool call may touch files. Some clients start servers in `/` or at home, which is no project."""
+        is_project = self.project not in (Path(self.project.anchor), Path.home())
+        allowed = [*([self.project] if is_project else []), self.output_folder, *self.folders]
+        return Folders(allowed, [self.home / name for name in ("logins", "profiles", "sessions")])
+
+
+def load_settings(flags: Mapping[str, Any] | None = None, *, start: Path | None = None) -> Settings:
+    """`flags` that are None were not given. `start` is where the search for the project begins."""
+    given = {name: value for name, value in (flags or {}).items() if value is not None}
+    named = given.get("project") or os.environ.get("PAGEWITNESS_PROJECT")
+    project = Path(named).expanduser().absolute() if named else paths.find_project((start or Path.cwd()).absolute())
+    if not project.is_dir():
+        raise BadInput(f"The project folder {project} does not exist.", hint="Check --project.")
+    layers = [(str(file), _read_file(file)) for file in (paths.user_settings_file(), project / paths.SETTINGS_FILE)]
+    layers += [(f"PAGEWITNESS_{name.upper()}", {name: value}) for name, value in _read_environment().items()]
+    layers += [(f"--{name.replace('_', '-')}", {name: value}) for name, value in given.items()]
+    values: dict[str, Any] = {}
+    sources: dict[str, str] = {}
+    for source, layer in layers:
+        for name, value in layer.items():
+            is_table = isinstance(value, dict) and isinstance(values.get(name), dict)
+            values[name], sources[name] = {**values[name], **value} if is_table else value, source
+    try:
+        settings = Settings.model_validate({**values, "project": project})
+    except ValidationError as error:
+        raise _explain(error, sources) from None
+    settings = settings.model_copy(update=_absolute_paths(settings))
+    settings._sources.update(sources)
+    return settings
+
+
+def _read_file(file: Path) -> dict[str, Any]:
+    if not file.is_file():
+        return {}
+    try:
+        data = tomllib.loads(read_text(file, MAX_SETTINGS_BYTES))
+    except tomllib.TOMLDecodeError as error:
+        raise BadInput(f"{file}: {error}.", hint="Correct the TOML there.") from None
+    if isinstance(data.get("format"), int) and data["format"] > FORMAT:
+        raise BadInput(f"{file} has format {data['format']}, which is newer than ours.", hint="Upgrade pagewitness.")
+    return {name.replace("-", "_"): value for name, value in data.items()}
+
+
+def _read_environment() -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for name, field in Settings.model_fields.items():
+        if not (text := os.environ.get(f"PAGEWITNESS_{name.upper()}")):
+            continue
+        kind = get_origin(field.annotation)
+        try:
+            values[name] = json.loads(text) if kind in (list, dict) else text
+        except ValueError:
+            values[name] = [part.strip() for part in text.split(",")] if kind is list else text
+    return values
+
+
+def _absolute_paths(settings: Settings) -> dict[str, Any]:
+    def absolute(value: object) -> object:
+        return settings.project / value.expanduser() if isinstance(value, Path) else value
+
+    found = {name: absolute(value) for name, value in settings if isinstance(value, Path)}
+    return {**found, "folders": [absolute(folder) for folder in settings.folders]}
+
+
+def _explain(error: ValidationError, sources: Mapping[str, str]) -> BadInput:
+    first = error.errors()[0]
+    top, name = str(first["loc"][0]), ".".join(map(str, first["loc"]))
+    if first["type"] == "extra_forbidden":
+        cause = f"there is no setting `{name}`.{did_you_mean(top, Settings.model_fields) if top == name else ''}"
+    else:
+        cause = f"`{name}`: {first['msg'].removeprefix('Value error, ').rstrip('.')}."
+    return BadInput(f"{sources.get(top, 'settings')}: {cause}", hint="docs/reference.md lists the settings.")

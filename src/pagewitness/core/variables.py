@@ -1,0 +1,90 @@
+"""`${name}` and `${secret.NAME}` in a step, filled in just before it runs."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from pagewitness.core.errors import Refused, did_you_mean
+from pagewitness.core.steps import Step
+from pagewitness.core.text import matches, quote
+
+if TYPE_CHECKING:
+    from pagewitness.core.settings import Secret
+
+REFERENCE = re.compile(r"\$\$\{|\$\{([^{}]*)\}")
+
+
+class Variables(dict[str, str]):
+    """What `remember` kept, by name, and the declared secrets."""
+
+    def __init__(self, secrets: Mapping[str, Secret]) -> None:
+        super().__init__()
+        self._secrets = secrets
+
+    def secret_values(self) -> list[str]:
+        return [value for secret in self._secrets.values() if (value := os.environ.get(secret.env))]
+
+    def secret_fault(self, name: str) -> str:
+        """Why a secret cannot be used; empty when it can."""
+        if name not in self._secrets:
+            advice = did_you_mean(name, self._secrets) or f" Declare [secrets.{name}] with `env` and `origins`."
+            return f"There is no secret {quote(name, 40)} in the settings.{advice}"
+        variable = self._secrets[name].env
+        return "" if os.environ.get(variable) else f"The secret {name} needs the environment variable {variable}."
+
+    def admit_secrets(self, names: set[str], url: str) -> None:
+        """Refuse to hand a secret to a page or server that it was not declared for."""
+        parts = urlsplit(url)
+        origin = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+        for name in names:
+            allowed = self._secrets[name].origins
+            if not any(matches(pattern.rstrip("/").lower(), origin.lower()) for pattern in allowed):
+                hint = f"Its `origins` are {', '.join(allowed) or 'empty'}."
+                raise Refused(f"The secret {name} is not for {quote(origin, 100)}.", hint=hint)
+
+    def fill_in(self, step: Step) -> tuple[Step, set[str]]:
+        """The step as it will run, and the names of the secrets in it."""
+        used: set[str] = set()
+        # Typed text is often code, in which `${` means something else. Elsewhere an unknown name is a mistake.
+        is_free = step.verb in ("type", "expect_js")
+        rest = replace(step, value=None, body=None, subject="" if is_free else step.subject)
+        filled = rest.map_text(lambda text: self._fill(text, strict=True))
+        if is_free:
+            filled = replace(filled, subject=self._fill(step.subject, used if step.verb == "type" else None))
+        if step.value is not None:
+            filled = replace(filled, value=self._fill(step.value, used if step.verb != "upload" else None))
+        if step.body is not None:
+            is_json = step.body.lstrip().startswith(("{", "["))
+            filled = replace(filled, body=self._fill(step.body, used if step.verb == "request" else None, is_json))
+        return filled, used
+
+    def _fill(self, text: str, secrets: set[str] | None = None, is_json: bool = False, strict: bool = False) -> str:
+        def value_of(found: re.Match[str]) -> str:
+            if found[1] is None:
+                return "${"
+            name = found[1].strip()
+            value = (
+                self._secret(name.removeprefix("secret."), secrets) if name.startswith("secret.") else self.get(name)
+            )
+            if value is None and strict:
+                hint = "Set it with `remember`, or write `$${` for a literal `${`."
+                raise Refused(f"There is no variable {quote(name, 40)}.{did_you_mean(name, self)}", hint=hint)
+            if value is None:
+                return found[0]
+            return json.dumps(value, ensure_ascii=False)[1:-1] if is_json else value
+
+        return REFERENCE.sub(value_of, text)
+
+    def _secret(self, name: str, used: set[str] | None) -> str:
+        if fault := self.secret_fault(name):
+            raise Refused(fault)
+        if used is None:
+            raise Refused("A secret can only be filled, typed or sent as the body of a `request`.")
+        used.add(name)
+        return os.environ[self._secrets[name].env]

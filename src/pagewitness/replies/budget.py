@@ -1,0 +1,104 @@
+"""Fits lines into a number of tokens, and says what was left out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from pagewitness.core.text import count_of
+from pagewitness.replies.lines import Line, RefOf
+
+# A little above what real tokenizers count for outlines, in any script.
+_PIECE = re.compile(r"[A-Za-z]{1,6}|\d{1,2}|[!-/:-@\[-`{-~]{1,2}|[^\x00-\x7f]|\n")
+_TOKENS_PER_REF = 4
+_TOKENS_PER_GAP = 7
+_FOOTER_TOKENS = 30
+
+
+def tokens(text: str) -> int:
+    return max(len(_PIECE.findall(text)), len(text) // 4 + 1)
+
+
+def cost(line: Line) -> int:
+    return tokens(line.bare) + _TOKENS_PER_REF * len(line.handles) + 1
+
+
+@dataclass(slots=True)
+class Fitted:
+    text: list[str]
+    shown: list[Line]
+    is_whole: bool
+
+
+def fit_outline(lines: Sequence[Line], budget: int, ref_of: RefOf) -> Fitted:
+    """Dialogs and messages first, then the viewport, then outwards from it; printed in the page's order."""
+    usable = [line for line in lines if not line.behind] or list(lines)
+    chosen = _choose(usable, budget - _FOOTER_TOKENS)
+    text: list[str] = []
+    left_out = run = 0
+    for index, line in enumerate(usable):
+        if index not in chosen:
+            run += line.skipped or 1
+            continue
+        if run:
+            text.append(f"{' ' * line.depth}… {run:,} more")
+        left_out, run = left_out + run, 0
+        text.append(" " * line.depth + line.shown(ref_of))
+    left_out += run
+    if left_out:
+        text.append(f"… {count_of(left_out, 'line')} left out: look with find, in or more")
+    if len(usable) < len(lines):
+        text.append("… the rest is behind the dialog" if any("dialog" in line.role for line in usable) else "… inert")
+    return Fitted(text, [usable[index] for index in sorted(chosen)], not left_out)
+
+
+def _choose(lines: Sequence[Line], budget: int) -> set[int]:
+    parents = parents_of(lines)
+    # Looking down the page is worth more than looking back up.
+    order = sorted(
+        (index for index, line in enumerate(lines) if not line.skipped),
+        key=lambda index: (not lines[index].urgent, max(lines[index].far, -3 * lines[index].far), index),
+    )
+    chosen: set[int] = set()
+    for index in order:
+        wanted = []
+        while index >= 0 and index not in chosen:
+            wanted.append(index)
+            index = parents[index]
+        price = sum(cost(lines[each]) for each in wanted)
+        if wanted and wanted[-1] - 1 not in chosen and wanted[0] + 1 not in chosen:
+            price += _TOKENS_PER_GAP
+        if price > budget and (chosen and price < 200):
+            break
+        if price <= budget:
+            budget -= price
+            chosen.update(wanted)
+    return chosen
+
+
+def parents_of(lines: Sequence[Line]) -> list[int]:
+    """For each line, the index of the one that holds it, or -1."""
+    parents, path = [], list[int]()
+    for index, line in enumerate(lines):
+        while path and lines[path[-1]].depth >= line.depth:
+            path.pop()
+        parents.append(path[-1] if path else -1)
+        path.append(index)
+    return parents
+
+
+def count_that_fit(prices: Iterable[int], budget: int) -> int:
+    """How many of the first items fit; always one, so that paging moves on."""
+    count = 0
+    for price in prices:
+        budget -= price
+        if budget < _FOOTER_TOKENS and count:
+            break
+        count += 1
+    return count
+
+
+def wrapped(text: str, width: int = 400) -> list[str]:
+    """A long text in pieces small enough to page through."""
+    return [text[start : start + width] for start in range(0, len(text), width)] or [""]

@@ -1,0 +1,144 @@
+"""From the witness's tree to the lines of an outline."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from pagewitness.core.text import count_of, quote
+
+Node = dict[str, Any]
+RefOf = Callable[[str], str]
+
+# A handle stands between two NULs until it is printed, so that only what is shown uses up a ref.
+# Quoting escapes NUL, so no page can write one.
+_HANDLE = re.compile(r" \x00([^\x00]*)\x00")
+_SILENT = frozenset(("banner", "main", "contentinfo", "complementary", "form", "region", "search", "tabpanel", "feed"))
+_ONE_LINE = frozenset(("row", "listitem", "alert", "status", "tooltip", "navigation", "toolbar", "tablist", "menubar"))
+_URGENT = frozenset(("dialog", "alertdialog", "alert", "status", "menu", "listbox", "tooltip"))
+_MAX_ON_ONE_LINE = 14
+_MAX_DEPTH = 40
+
+
+@dataclass(slots=True)
+class Line:
+    key: str  # The element's identity.
+    role: str
+    text: str
+    depth: int = 0
+    far: int = 0  # Pixels from the viewport.
+    tick: int = 0  # How sure it is that this changes by itself: 0 to 3.
+    fringe: str = ""
+    behind: bool = False  # Shut out by a modal dialog.
+    urgent: bool = False
+    skipped: int = 0  # For a gap: the items of a long list that were not read.
+    steady: str = ""  # The text without refs, and without what ticks.
+
+    @property
+    def bare(self) -> str:
+        return _HANDLE.sub("", self.text)
+
+    @property
+    def handles(self) -> list[str]:
+        return _HANDLE.findall(self.text)
+
+    def shown(self, ref_of: RefOf) -> str:
+        return _HANDLE.sub(lambda found: f" [{ref_of(found[1])}]", self.text)
+
+
+def lines_of(nodes: list[Node], *, full: bool = False) -> list[Line]:
+    """With `full`, long texts and lists of options are not cut."""
+    return list(_Writer(full).walk(nodes, 0, False, 0))
+
+
+def label(role: str, name: str, handle: str = "", hint: str = "", limit: int = 120) -> str:
+    """An element as every reply prints it."""
+    if role == "text" and not handle:
+        return quote(name, limit)
+    text = f"{role} {quote(name, limit)}" if name or (handle and role != "iframe") else role
+    return text + (f" \x00{handle}\x00" if handle else "") + (f" hint={quote(hint, limit)}" if hint else "")
+
+
+class _Writer:
+    def __init__(self, full: bool) -> None:
+        self._text_limit, self._option_limit = (20_000, 300) if full else (400, 8)
+
+    def walk(self, nodes: list[Node], depth: int, urgent: bool, level: int) -> Iterator[Line]:
+        for node in nodes:
+            role, children = node["role"], node.get("children")
+            is_plain = not (node["name"] or node.get("handle") or node.get("states"))
+            is_urgent = urgent or (role in _URGENT and "scrolled" not in "".join(node.get("states", ())))
+            if role == "gap":
+                gap, behind = f"… {count_of(node['skipped'], 'item')}", node.get("behind", False)
+                yield Line(node["key"], role, gap, depth, node["far"], behind=behind, skipped=node["skipped"])
+            elif children is None or level > _MAX_DEPTH:
+                yield self._line(node, None, [node], depth, urgent)
+            elif is_plain and (role in _SILENT or (role == "listitem" and len(children) == 1) or not children):
+                yield from self.walk(children, depth, urgent, level + 1)
+            elif role in _ONE_LINE and (leaves := _leaves(children, role)) is not None:
+                yield self._line(node, node, leaves, depth, is_urgent)
+            else:
+                yield self._line(node, node, [], depth, is_urgent)
+                yield from self.walk(children, depth + 1, is_urgent, level + 1)
+
+    def _line(self, node: Node, holder: Node | None, leaves: list[Node], depth: int, urgent: bool) -> Line:
+        inline = holder is not None
+        parts = [self._words(leaf, inline) for leaf in leaves]
+        steady = [_steady(part, leaf.get("tick", 0)) for part, leaf in zip(parts, leaves, strict=True)]
+        head = []
+        if holder is not None:
+            # A row's name is only its cells run together.
+            named = {**holder, "name": ""} if holder["role"] == "row" and leaves else holder
+            opening = self._words(named, False).replace(' ""', "", 1)
+            head = [opening + (":" if leaves and (leaves[0]["role"] != "text" or named["name"]) else "")]
+        return Line(
+            node["key"],
+            node["role"],
+            " ".join(head + parts),
+            depth,
+            node["far"],
+            max((leaf.get("tick", 0) for leaf in leaves), default=0),
+            node.get("fringe", ""),
+            node.get("behind", False),
+            urgent or any("invalid" in leaf.get("states", ()) for leaf in leaves),
+            steady=_HANDLE.sub("", " ".join(head + steady)),
+        )
+
+    def _words(self, node: Node, inline: bool) -> str:
+        limit = self._text_limit if node["role"] == "text" else max(120, self._text_limit // 10)
+        words = [label(node["role"], node["name"], node.get("handle", ""), node.get("hint", ""), limit)]
+        words += node.get("states", ())
+        if "value" in node:
+            words.append(f"= {quote(node['value'], self._text_limit)}")
+        if options := node.get("options"):
+            shown = options[: self._option_limit]
+            more = f" +{node['optionCount'] - len(shown)}" if node["optionCount"] > len(shown) else ""
+            words.append(f"of {' '.join(quote(option, 40) for option in shown)}{more}")
+        if node.get("context") and not inline:
+            words.append(f"in {quote(node['context'])}")
+        return " ".join(words)
+
+
+def _steady(text: str, tick: int) -> str:
+    return "" if tick == 3 else re.sub(r"[\d.,:]*\d", "0", _HANDLE.sub("", text)) if tick == 2 else text
+
+
+def _leaves(children: list[Node], role: str) -> list[Node] | None:
+    """What a holder has in it, when that fits on one line."""
+    leaves: list[Node] = []
+    pending = children[::-1]
+    limit = 40 if role == "row" else _MAX_ON_ONE_LINE if role in ("listitem", "alert", "status") else 0
+    while pending:
+        node = pending.pop()
+        if node["role"] == "gap" or len(leaves) >= limit:
+            return None
+        if node.get("children") is None:
+            leaves.append(node)
+        elif role == "row" and node["role"] not in ("table", "grid", "iframe", "row"):
+            leaves += [{**node, "children": None}] if node.get("handle") else []
+            pending += node["children"][::-1]
+        else:
+            return None
+    return leaves

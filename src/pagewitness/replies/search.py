@@ -1,0 +1,93 @@
+"""Finds lines of an outline by their text, or by a loose description such as "login button" or "搜索框"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from pagewitness.core.text import fold
+from pagewitness.replies.lines import Line
+
+_FIELDS = "textbox searchbox combobox spinbutton"
+_ROLE_WORDS = {
+    **dict.fromkeys(("button", "btn", "icon", "按钮", "按鈕", "ボタン"), "button clickable link menuitem"),
+    **dict.fromkeys(("link", "链接", "連結", "リンク"), "link"),
+    **dict.fromkeys(("checkbox", "toggle", "switch", "复选框", "勾选框", "开关"), "checkbox switch"),
+    **dict.fromkeys(("radio", "单选框"), "radio"),
+    **dict.fromkeys(("dropdown", "select", "combobox", "picker", "下拉框", "下拉"), "combobox listbox"),
+    **dict.fromkeys(("field", "input", "box", "bar", "textbox", "textarea", "editor", "输入框", "框", "栏"), _FIELDS),
+    **dict.fromkeys(("heading", "title", "标题"), "heading"),
+    **dict.fromkeys(("image", "picture", "logo", "图片"), "img"),
+    **dict.fromkeys(("dialog", "modal", "popup", "对话框", "弹窗"), "dialog alertdialog"),
+    **dict.fromkeys(("error", "alert", "message", "toast", "错误", "提示"), "alert status"),
+    **{word: word for word in ("tab", "row", "table", "menu", "slider", "option", "iframe", "navigation")},
+}
+_SYNONYMS = (
+    "login|log in|signin|sign in|登录|登入|登陆",
+    "logout|log out|signout|sign out|退出|注销|登出",
+    "signup|sign up|register|create account|注册",
+    "search|find|filter|query|搜索|查找|查询|搜",
+    "submit|send|提交|发送",
+    "save|保存",
+    "delete|remove|trash|destroy|删除|移除",
+    "add|create|new|添加|新建|新增|创建",
+    "edit|change|modify|编辑|修改",
+    "close|dismiss|×|关闭",
+    "cancel|取消",
+    "email|e-mail|mail|邮箱",
+    "password|密码",
+    "username|user name|account|用户名|账号",
+    "next|continue|下一",
+    "previous|back|上一|返回",
+    "settings|preferences|设置",
+    "cart|basket|购物车",
+)
+_FILLER = frozenset(("the", "a", "an", "for", "of", "to", "on", "in", "with", "的"))
+
+
+def search(lines: Sequence[Line], query: str) -> list[Line]:
+    """Lines that hold the text itself, in the page's order; failing that, the best fits for a description."""
+    wanted = fold(query).strip("\"'")
+    texts = [(line, fold(line.bare.replace('\\"', '"'))) for line in lines if not line.skipped]
+    if exact := [line for line, text in texts if wanted in text or wanted in text.replace('"', "")]:
+        return exact
+    roles, words = _understand(wanted)
+    scored = [(_score(text, roles, words) - line.behind / 10, line) for line, text in texts]
+    best = max((score for score, _ in scored), default=0)
+    return [line for score, line in sorted(scored, key=lambda pair: -pair[0]) if score >= max(0.5, best - 0.15)]
+
+
+def _understand(query: str) -> tuple[set[str], list[list[str]]]:
+    """The roles that a description names, and its other words, each with what else it may be called."""
+    roles: set[str] = set()
+    words: list[list[str]] = []
+    for word in sorted(_ROLE_WORDS, key=len, reverse=True):
+        query, found = re.subn(_as_word(word), " ", query)
+        roles.update(_ROLE_WORDS[word].split() if found else ())
+    for group in (group.split("|") for group in _SYNONYMS):
+        for word in group:
+            query, found = re.subn(_as_word(word), " ", query)
+            words += [[word, *group]] if found else []
+    return roles, words + [[word] for word in re.findall(r"\w+", query) if word not in _FILLER]
+
+
+def _as_word(word: str) -> str:
+    return rf"\b{word}\b" if word.isascii() else word
+
+
+def _score(text: str, roles: set[str], words: list[list[str]]) -> float:
+    has_role = not roles.isdisjoint(re.findall(r"[a-z]+", re.sub(r'"[^"]*"', "", text)))
+    if not words:
+        return float(has_role)
+    share = sum(_presence(text, forms) for forms in words) / len(words)
+    return share * (1 if has_role or not roles else 0.7)
+
+
+def _presence(text: str, forms: list[str]) -> float:
+    if forms[0] in text:
+        return 1
+    if any(form in text for form in forms):
+        return 0.9
+    near = (word for word in re.findall(r"\w{4,}", text) if word[0] == forms[0][0])
+    return 0.8 if any(SequenceMatcher(None, word, forms[0]).ratio() > 0.8 for word in near) else 0

@@ -1,0 +1,123 @@
+"""Words for what steps did: the outcome line, findings, dialogs and downloads."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+from pagewitness.core.facts import Dialog, Download, Finding, Hit, Outcome, StepRecord
+from pagewitness.core.redaction import MASK
+from pagewitness.core.steps import Step
+from pagewitness.core.targets import parse_target
+from pagewitness.core.text import count_of, fold, one_line, quote
+from pagewitness.replies.lines import label
+
+MAX_FINDINGS = 8
+
+
+def masked(record: StepRecord) -> Step:
+    """The record's step with a typed password hidden, however short it is."""
+    step = record.step
+    if not record.secret:
+        return step
+    if step.verb == "type":
+        return step if "${secret." in step.subject else replace(step, subject=MASK)
+    return step if step.value is None or "${secret." in step.value else replace(step, value=MASK)
+
+
+def describe_step(record: StepRecord) -> str:
+    """Such as `click button "Save"`: the verb, and what it came to."""
+    step = masked(record)
+    if step.spec.takes == "target":
+        subject = describe_hit(record.hit) if record.hit and step.verb != "expect_no" else one_line(step.subject, 100)
+    else:
+        subject = quote(step.subject, 60) if step.verb == "type" else one_line(step.subject, 100)
+    words = [step.verb, subject]
+    if step.within:
+        words += ["in", one_line(step.within, 80)]
+    if step.into:
+        words += ["into", describe_hit(record.hit) if record.hit else one_line(step.into, 80)]
+    if step.to:
+        words += ["to", describe_hit(record.drop) if record.drop else one_line(step.to, 80)]
+    return " ".join(word for word in words if word)
+
+
+def describe_hit(hit: Hit) -> str:
+    return label(hit.role, hit.name, limit=80) if hit.name else f"{hit.role} [{hit.ref}]"
+
+
+def outcome_of(records: Sequence[StepRecord], earlier: Iterable[Finding] = ()) -> Outcome:
+    outcomes = {record.outcome for record in records}
+    if "FAILED" in outcomes:
+        return "FAILED"
+    return "PROBLEM" if "PROBLEM" in outcomes or any(finding.is_problem for finding in earlier) else "OK"
+
+
+def headline(records: Sequence[StepRecord], asked: int, outcome: Outcome) -> list[str]:
+    last = records[-1]
+    seconds = sum(record.seconds for record in records)
+    took = f" ({seconds:.1f} s)" if seconds >= 1 else ""
+    if last.failure:
+        place = f"step {len(records)} of {asked}, " if asked > 1 else ""
+        rest = f"{count_of(asked - len(records), 'later step')} not run" if asked > len(records) else ""
+        lines = [f"FAILED {place}{describe_step(last)}: {last.failure}", last.hint, rest]
+    elif asked == 1:
+        lines = [f"{outcome} {describe_step(last)}{took}"]
+    else:
+        lines = [f"{outcome} {asked} steps{took}"]
+    for number, record in enumerate(records, 1):
+        if asked == 1:
+            lines += record.notes
+        elif record.notes or (_was_loose(record) and not record.failure):
+            lines.append(": ".join([f"{number}. {describe_step(record)}", *record.notes]))
+    return [line for line in lines if line]
+
+
+def _was_loose(record: StepRecord) -> bool:
+    """Plain text that hit something with other words: the reader must be told what."""
+    asked = record.step.subject if record.step.spec.takes == "target" else record.step.into
+    if not record.hit or not asked or record.step.spec.group == "expectation" or "${" in asked:
+        return False
+    target = parse_target(asked)
+    return target.kind == "text" and fold(target.value).rstrip(":") != fold(record.hit.name).rstrip(":")
+
+
+def describe_finding(finding: Finding) -> str:
+    """`!` is a problem and `?` a warning."""
+    kind = "" if finding.kind == "request" else f"{finding.kind}: "
+    text = f"{'!' if finding.is_problem else '?'} {kind}{one_line(finding.summary)}"
+    if finding.detail:
+        text += f" {one_line(finding.detail, 200)}"
+    if finding.source:
+        text += f"  {one_line(finding.source, 150)}"
+    expected = "expected" if finding.exchange and finding.exchange.expected else ""
+    marks = [mark for mark in (finding.mark, "background" if finding.background else "", expected) if mark]
+    return f"{text} ({', '.join(marks)})" if marks else text
+
+
+def word_findings(findings: Iterable[Finding], hidden: int = 0) -> list[str]:
+    counts = Counter(describe_finding(finding) for finding in sorted(findings, key=lambda each: not each.is_problem))
+    lines = [f"{text} ×{count}" if count > 1 else text for text, count in counts.items()]
+    if len(lines) > MAX_FINDINGS:
+        lines[MAX_FINDINGS:] = [f"… {len(lines) - MAX_FINDINGS} more: see logs"]
+    return [*lines, *([f"{count_of(hidden, 'known error')} hidden"] if hidden else [])]
+
+
+def describe_dialog(dialog: Dialog) -> str:
+    default = f" = {quote(dialog.default, 80)}" if dialog.default else ""
+    return f"dialog open: {dialog.kind} {quote(dialog.message, 500)}{default}; answer with dialog accept or dismiss"
+
+
+def describe_download(download: Download) -> str:
+    fate = f"saved to {download.path}" if download.path else one_line(download.failure) or "is still running"
+    return f"download {quote(download.name, 100)} {fate}"
+
+
+def record_data(record: StepRecord) -> dict[str, Any]:
+    """The record as JSON data, for `--json` and the HTTP API."""
+    data = asdict(replace(record, hit=None, drop=None, scope=None))
+    del data["secret"], data["drop"], data["scope"]
+    hit = record.hit and {key: value for key, value in asdict(record.hit).items() if key != "fingerprint"}
+    return {**data, "step": masked(record).to_data(), "hit": hit, "outcome": record.outcome}
