@@ -1,9 +1,21 @@
 """Repositories to review."""
 
+import os
+import shutil
 import subprocess
 import time
+from pathlib import Path
 
 import psutil
+
+APPS = Path(__file__).parent / "apps"
+NODE_MODULES = Path(__file__).parents[2] / "node_modules"
+PASSWORD = "plum-42-orchard"
+QUIET_NODE = {
+    "NEXT_TELEMETRY_DISABLED": "1",
+    "npm_config_update_notifier": "false",
+    "NODE_OPTIONS": f'--require "{APPS / "offline.cjs"}"',
+}
 
 
 def write(folder, files):
@@ -31,6 +43,25 @@ def commit(folder, files=None):
     git(folder, "add", "--all")
     git(folder, "commit", "--message=Work")
     return folder
+
+
+def node_project(name, folder):
+    """A repository with one commit of the app. Its dependencies are inside it, as Turbopack demands."""
+    shutil.copytree(APPS / name, folder)
+    unused = shutil.ignore_patterns("typescript", "@typescript", "*playwright*", *(["next", "@next"] * (name != "next")))
+
+    def ignore(place, names):
+        return unused(place, names) if Path(place) == NODE_MODULES else ()
+
+    shutil.copytree(NODE_MODULES, folder / "node_modules", symlinks=True, ignore=ignore, copy_function=_link)
+    return commit(folder, {".env.local": f"TEST_PASSWORD={PASSWORD}\n"})
+
+
+def _link(source, target):
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy2(source, target)
 
 
 def is_gone(process):

@@ -22,7 +22,7 @@ Blocks = tuple[tuple[int, int, bool], ...]  # A function's ranges, outermost fir
 
 MAX_SOURCE_CHARACTERS = 30_000_000
 # Libraries, dev-server clients, and the stand-ins with which React shows server frames in the browser's stacks.
-_NOT_THE_APPS = re.compile(r"^(?!https?:|webpack)|/node_modules[/_]|/@vite/|/@react-refresh|turbopack(%5D|-)")
+_NOT_THE_APPS = re.compile(r"^(?!https?:|webpack)|_modules[/_]|next_dist_|/@vite/|/@react-refresh|turbopack(%5D|-)")
 # The browser forgets its counts with the document, so hold the page for a moment as it leaves.
 _PAUSE_ON_LEAVING = 'addEventListener("beforeunload", () => { debugger; })'
 

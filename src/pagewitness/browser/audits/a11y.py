@@ -11,9 +11,10 @@ from pagewitness.core.text import count_of, one_line
 
 _IMPACTS = ("critical", "serious", "moderate", "minor")
 _SHOWN_PER_RULE = 3
-# axe is given a module of its own, so that it does not register with the loader of the page.
+# axe is given a module of its own, so that it does not register with the page's loader. Its global is taken back.
+_BEFORE = "const module = { exports: {} }, define = undefined, theirs = window.axe;"
 _RUN = """
-const found = await module.exports.run(
+const running = module.exports.run(
   { exclude: ["nextjs-portal", "vite-error-overlay", "astro-dev-toolbar", "#djDebug"] },
   {
     runOnly: ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"],
@@ -22,6 +23,7 @@ const found = await module.exports.run(
     preload: false,
   },
 );
+const found = await running.finally(() => (theirs === undefined ? delete window.axe : (window.axe = theirs)));
 return {
   undecided: found.incomplete.reduce((sum, rule) => sum + rule.nodes.length, 0),
   rules: found.passes.length + found.violations.length,
@@ -61,7 +63,7 @@ class Accessibility:
 @cache
 def expression() -> str:
     axe = (Path(__file__).parent / "vendor" / "axe.min.js").read_text(encoding="utf-8")
-    return f"(async () => {{ const module = {{ exports: {{}} }}, define = undefined;\n{axe}\n{_RUN} }})()"
+    return f"(async () => {{ {_BEFORE}\n{axe}\n{_RUN} }})()"
 
 
 def parse(found: dict[str, Any]) -> Accessibility:

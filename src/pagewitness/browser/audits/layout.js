@@ -19,7 +19,8 @@ export async function auditLayout({ selectors, dialogsOnly }) {
 
   if (!dialogsOnly) {
     // A new size starts transitions, and half-way through them things lie on top of each other.
-    const moving = document.getAnimations().filter((one) => one.effect?.getComputedTiming().endTime !== Infinity);
+    const running = document.getAnimations().filter((one) => one.playState === "running");
+    const moving = running.filter((one) => Number(one.effect?.getComputedTiming().endTime) <= 1000);
     const limit = new Promise((resolve) => setTimeout(resolve, 1000));
     await Promise.race([Promise.allSettled(moving.map((one) => one.finished)), limit]);
   }
