@@ -41,7 +41,10 @@ class _Results:
     runs: int = 0
 
 
-def wrap(command: Sequence[str], out: Path, redactor: Redactor, judge: Judge | None = None) -> Report:
+def wrap(
+    command: Sequence[str], out: Path, redactor: Redactor, judge: Judge | None = None, *, output: int | None = None
+) -> Report:
+    """`output` is a file descriptor for what the command prints, in place of our own standard output."""
     program = shutil.which(command[0])
     if program is None:
         raise BadInput(f"There is no program called {command[0]}.", hint="Put the command after --, unquoted.")
@@ -50,7 +53,7 @@ def wrap(command: Sequence[str], out: Path, redactor: Redactor, judge: Judge | N
             redactor.add(value)
     report = Report(kind="wrap", title=clip(shlex.join([Path(command[0]).name, *command[1:]]), 200))
     with BundleWriter(out, report, redactor=redactor) as bundle, tempfile.TemporaryDirectory() as place:
-        status, interrupted = _run([program, *command[1:]], _environment(Path(place)))
+        status, interrupted = _run([program, *command[1:]], _environment(Path(place)), output)
         results = _read(Path(place))
         report.shard = results.shard
         report.gaps += [_INTERRUPTED] if interrupted else results.gaps
@@ -87,10 +90,10 @@ def _environment(place: Path) -> dict[str, str]:
     return {**os.environ, **added}
 
 
-def _run(command: list[str], environment: dict[str, str]) -> tuple[int, bool]:
+def _run(command: list[str], environment: dict[str, str], output: int | None) -> tuple[int, bool]:
     """The exit status, and whether we were told to stop. The runner is left to tidy up and report what it did."""
     try:
-        process = subprocess.Popen(command, env=environment)
+        process = subprocess.Popen(command, env=environment, stdout=output)
     except OSError as error:
         raise BadInput(f"Could not run {command[0]}: {error.strerror}.", hint="Check the command.") from None
     stops: list[int] = []

@@ -1,0 +1,25 @@
+from __future__ import annotations
+
+import os
+
+import click
+
+from pagewitness.cli.reporting import Reporting, reporting_options
+
+
+@click.command("wrap", context_settings={"allow_interspersed_args": False})
+@click.argument("words", metavar="-- COMMAND…", nargs=-1, required=True)
+@reporting_options
+def command(words: tuple[str, ...], reporting: Reporting) -> None:
+    """Run a Playwright or pytest suite, and make a bundle of its results."""
+    from pagewitness.core.redaction import Redactor
+    from pagewitness.core.settings import load_settings
+    from pagewitness.evidence.wrap import wrap
+
+    settings, redactor = load_settings(), Redactor()
+    for secret in settings.secrets.values():
+        redactor.add(os.environ.get(secret.env, ""))
+    folder = reporting.folder(settings, "wrap")
+    # With --json, our standard output is for the report alone.
+    report = wrap(words, folder, redactor, reporting.judge(settings), output=2 if reporting.as_json else None)
+    reporting.finish(report, folder)
