@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, Literal
 from playwright.async_api import Error
 
 from pagewitness.browser.engine import first_line
-from pagewitness.core.conditions import NETWORKS, parse_viewport
+from pagewitness.core.conditions import HEADER, NETWORKS, parse_viewport
 from pagewitness.core.errors import Refused, did_you_mean
+from pagewitness.core.redaction import MASK, mask_headers
 from pagewitness.core.text import quote
 
 if TYPE_CHECKING:
@@ -43,7 +44,10 @@ class Emulation:
 
     async def set_condition(self, kind: str, value: str) -> None:
         before = self.conditions
-        self.conditions = {} if kind == "off" else {**before, kind: value}
+        if kind.startswith(HEADER) and mask_headers({kind: value})[kind] == MASK:
+            for secret in (value, value.rpartition(" ")[2]):
+                self._browser.redactor.add(secret)
+        self.conditions = {} if kind == "off" else {each: to for each, to in {**before, kind: value}.items() if to}
         try:
             for tab in self._browser.driven_tabs():
                 for each in before if kind == "off" else [kind]:
@@ -68,7 +72,8 @@ class Emulation:
             await self._apply_user_agent(tab)
 
     async def _apply_user_agent(self, tab: Tab) -> None:
-        agent, locale = self.device.get("user_agent", ""), self.conditions.get("locale", "").replace("_", "-")
+        agent = self.conditions.get("user-agent") or self.device.get("user_agent", "")
+        locale = self.conditions.get("locale", "").replace("_", "-")
         if locale and not agent:
             agent = (await tab.send("Browser.getVersion"))["userAgent"]
         await tab.send("Emulation.setUserAgentOverride", {"userAgent": agent, "acceptLanguage": locale})
@@ -81,6 +86,10 @@ class Emulation:
                 await tab.guard(tab.page.emulate_media(color_scheme=scheme))
             case "motion":
                 await tab.guard(tab.page.emulate_media(reduced_motion="reduce" if value else "no-preference"))
+            case "colors":
+                await tab.guard(tab.page.emulate_media(forced_colors="active" if value else "none"))
+            case "contrast":
+                await tab.guard(tab.page.emulate_media(contrast="more" if value else "no-preference"))
             case "media":
                 await tab.guard(tab.page.emulate_media(media="print" if value else "screen"))
             case "network":
@@ -91,7 +100,28 @@ class Emulation:
             case "timezone":
                 await tab.send("Emulation.setTimezoneOverride", {"timezoneId": value})
             case "cpu":
-                await tab.send("Emulation.setCPUThrottlingRate", {"rate": int(value or 1)})
+                await tab.send("Emulation.setCPUThrottlingRate", {"rate": float(value or 1)})
+            case "user-agent":
+                await self._apply_user_agent(tab)
+            case "geolocation":
+                await self._apply_geolocation(tab, value)
+            case _ if kind.startswith(HEADER):
+                await self._apply_headers(tab)
+
+    async def _apply_geolocation(self, tab: Tab, value: str) -> None:
+        context = tab.page.context
+        if value:
+            latitude, longitude = map(float, value.split(","))
+            await context.grant_permissions(["geolocation"])
+            await context.set_geolocation({"latitude": latitude, "longitude": longitude})
+        else:
+            await context.clear_permissions()
+            await context.set_geolocation(None)
+
+    async def _apply_headers(self, tab: Tab) -> None:
+        headers = {kind.removeprefix(HEADER): to for kind, to in self.conditions.items() if kind.startswith(HEADER)}
+        # The context's headers also cover a pop-up's first request, but an attached browser's is not ours alone.
+        await (tab.page if self._browser.is_shared else tab.page.context).set_extra_http_headers(headers)
 
     async def _apply_network(self, tab: Tab, value: str) -> None:
         await tab.page.context.set_offline(value == "offline")

@@ -99,6 +99,7 @@ class Engine:
             options["executable_path"] = find_browser(settings.browser)
             options["chromium_sandbox"] = not (hasattr(os, "geteuid") and os.geteuid() == 0)
             options["args"] += _CHROMIUM_ARGUMENTS
+            options["ignore_default_args"] = ["--disable-extensions"]  # Or none could be loaded later.
         elif settings.browser:
             options["executable_path"] = settings.browser
         if settings.proxy:

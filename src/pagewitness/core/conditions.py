@@ -19,26 +19,52 @@ _WORDS = {
     "dark": "color-scheme",
     "light": "color-scheme",
     "reduced-motion": "motion",
+    "forced-colors": "colors",
+    "more-contrast": "contrast",
     "print": "media",
     "offline": "network",
     "online": "network",
     **dict.fromkeys(NETWORKS, "network"),
     "off": "off",
 }
-_VALUES = {"locale": r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*", "timezone": r"[\w/+-]+", "cpu": r"[1-9]\d?"}
-_HINT = f"Conditions: {', '.join(_WORDS)}, locale=de-DE, timezone=Asia/Tokyo, cpu=4."
+# Each with the pattern of its value, and an example.
+_VALUES = {
+    "locale": (r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*", "de-DE"),
+    "timezone": (r"[\w/+-]+", "Asia/Tokyo"),
+    "cpu": (r"[1-9]\d?(\.\d+)?", "4"),
+    "geolocation": (r"[+-]?\d+(\.\d+)? *, *[+-]?\d+(\.\d+)?", "52.52,13.40"),
+    "user-agent": (r"[ -~]{1,1000}", "MyBot/1.0"),
+    "header": (r"[A-Za-z0-9!#$%&'*+.^_`|~-]{1,200} *:[ -~]{0,8000}", "X-Team: qa"),
+}
+HEADER = "header:"  # The start of a header's kind; its name in lower case follows.
+# The browser fails every request that carries one of these from us.
+_OWN_HEADERS = re.compile(r"host|content-length|connection|keep-alive|te|trailer|transfer-encoding|upgrade|proxy-.*")
+_HINT = f"Conditions: {', '.join([*_WORDS, *(f'{name}={example}' for name, (_, example) in _VALUES.items())])}."
 
 
 def parse_condition(text: str) -> tuple[str, str]:
-    """What the condition sets, and to which value. A later one of the same kind replaces it."""
+    """What the condition sets, and to which value. A later one of the same kind replaces it; no value ends it."""
     name, equals, value = (part.strip() for part in text.partition("="))
     name = re.sub(r"[\s_]+", "-", name.lower())
     if not equals and name in _WORDS:
         return _WORDS[name], name
-    if name in _VALUES and re.fullmatch(_VALUES[name], value):
-        return name, value
-    near = "" if name in _VALUES else did_you_mean(name, [*_WORDS, *_VALUES])
-    raise BadInput(f"{quote(text, 60)} is not a condition.{near}", hint=_HINT)
+    if value.lower() == "off" and name != "header" and name in (*_VALUES, *_WORDS.keys() - {"off"}, *_WORDS.values()):
+        return _WORDS.get(name, name), ""
+    if name not in _VALUES:
+        raise BadInput(f"{quote(text, 60)} is not a condition.{did_you_mean(name, [*_WORDS, *_VALUES])}", hint=_HINT)
+    pattern, example = _VALUES[name]
+    if not re.fullmatch(pattern, value):
+        raise BadInput(f"{quote(text, 60)} is not a condition.", hint=f"Write it like {name}={example}")
+    if name == "geolocation":
+        latitude, longitude = map(float, value.split(","))
+        if abs(latitude) > 90 or abs(longitude) > 180:
+            raise BadInput(f"{quote(value, 60)} is not on Earth.", hint="Write the latitude, then the longitude.")
+    if name == "header":
+        header, _, value = (part.strip() for part in value.partition(":"))
+        if _OWN_HEADERS.fullmatch(header.lower()):
+            raise BadInput(f"Only the browser may set the header {header}.", hint="Leave it out.")
+        return HEADER + header.lower(), value
+    return name, value
 
 
 def parse_viewport(text: str) -> tuple[int, int] | str:

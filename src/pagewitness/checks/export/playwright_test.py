@@ -227,7 +227,7 @@ class _Test:
         kind, value = parse_condition(self.write.filled(step.subject))
         if value in ("offline", "online"):
             return code.method(context, "set_offline", self.write.data(value == "offline"), wait=True)
-        if kind not in _MEDIA:
+        if kind not in _MEDIA or not value:
             raise BadInput(f"Playwright cannot set `{step.subject}` in the middle of a test.")
         return code.call(
             "page.emulate_media", wait=True, **{_MEDIA[kind]: code.text(value.replace("reduced-motion", "reduce"))}

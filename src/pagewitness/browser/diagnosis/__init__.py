@@ -1,0 +1,1 @@
+"""DevTools-grade diagnosis: vitals, traces, heap snapshots and Lighthouse. Chromium only."""
