@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from pagewitness.core.facts import Finding
-from pagewitness.core.requests import parse_request
 from pagewitness.core.text import fold
 from pagewitness.review.trail import READS, Entry, last_action
 
@@ -44,9 +42,7 @@ def faults_of(entries: list[Entry], *places: str) -> dict[str, Fault]:
     faults: dict[str, Fault] = {}
     for entry in entries:
         for finding in entry.findings:
-            if (finding.severity == "problem" or finding.kind == "console") and not _is_excused(
-                finding, entry, entries
-            ):
+            if _counts(finding, entry):
                 fault = faults.setdefault(signature(finding, *places), Fault(finding))
                 fault.seen.append(entry)
                 if CHANGED in finding.mark or not fault.in_changed_code:
@@ -54,26 +50,11 @@ def faults_of(entries: list[Entry], *places: str) -> dict[str, Fault]:
     return faults
 
 
-def _is_excused(finding: Finding, entry: Entry, entries: list[Entry]) -> bool:
-    if "allowed" in finding.mark:
-        return True
-    if exchange := finding.exchange:
-        asked = (parse_request(one.record.step.subject) for one in _request_expectations(entry, entries))
-        return exchange.mocked or any(
-            pattern.status and pattern.fits(exchange.method, exchange.url) and pattern.fits_status(exchange.status)
-            for pattern in asked
-        )
-    # Logging an error that a mock made is how an app should take it. Throwing is not.
-    return finding.kind == "console" and any(one.mocked and (one.status or 0) >= 400 for one in entry.record.exchanges)
-
-
-def _request_expectations(entry: Entry, entries: list[Entry]) -> Iterator[Entry]:
-    for later in entries[entry.number - 1 :]:
-        if later is not entry and later.is_action:
-            return
-        step = later.record.step
-        if step.verb == "expect_request" and not later.record.failure and "${" not in step.subject:
-            yield later
+def _counts(finding: Finding, entry: Entry) -> bool:
+    if finding.kind != "console":
+        return finding.is_problem
+    # Logging an error that the review asked for is how an app should take it. Throwing is not.
+    return not any((one.mocked or one.expected) and (one.status or 0) >= 400 for one in entry.record.exchanges)
 
 
 def is_fixed(fault: Fault, entries: list[Entry]) -> bool:

@@ -83,7 +83,7 @@ def _judge_fault(signature: str, fault: Fault, seen: Seen, result: Judgement) ->
         result.known.append(problem_of(finding))
     elif base and any(entry.number in base.tried for entry in fault.seen):
         result.failures.append(f"{_describe(fault, seen)}; the base does not have it")
-    elif finding.severity == "problem" or fault.in_changed_code:
+    elif finding.is_problem or fault.in_changed_code:
         result.failures.append(_describe(fault, seen))
     else:
         result.unblamed.append(_describe(fault, seen))

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
 
+from pagewitness.browser.tab import Tab
 from pagewitness.core.text import count_of, one_line
 
 _IMPACTS = ("critical", "serious", "moderate", "minor")
@@ -61,12 +61,13 @@ class Accessibility:
 
 
 @cache
-def expression() -> str:
+def _expression() -> str:
     axe = (Path(__file__).parent / "vendor" / "axe.min.js").read_text(encoding="utf-8")
     return f"(async () => {{ {_BEFORE}\n{axe}\n{_RUN} }})()"
 
 
-def parse(found: dict[str, Any]) -> Accessibility:
+async def audit_accessibility(tab: Tab) -> Accessibility:
+    found = await tab.main.evaluate(_expression(), seconds=60)
     violations = (
         Violation(
             one["id"],

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
 
+from pagewitness.browser.tab import Tab
 from pagewitness.core.text import one_line, quote
 
 
@@ -62,11 +62,10 @@ def _source() -> str:
     return Path(__file__).with_name("layout.js").read_text(encoding="utf-8").replace("export async", "return async", 1)
 
 
-def expression(selectors: Sequence[str], dialogs_only: bool) -> str:
-    return f"(() => {{{_source()}}})()({json.dumps({'selectors': list(selectors), 'dialogsOnly': dialogs_only})})"
-
-
-def parse(found: dict[str, Any]) -> Layout:
+async def audit_layout(tab: Tab, selectors: Sequence[str] = (), *, dialogs_only: bool = False) -> Layout:
+    """Each fault says which of `selectors` style it."""
+    options = json.dumps({"selectors": list(selectors), "dialogsOnly": dialogs_only})
+    found = await tab.main.evaluate(f"(() => {{{_source()}}})()({options})", seconds=10)
     faults = tuple(
         Fault(
             fault["kind"],

@@ -1,0 +1,38 @@
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+import click
+
+from pagewitness.core.errors import BadInput
+from pagewitness.core.files import write_atomically
+from pagewitness.core.paths import find_project
+from pagewitness.core.text import count_of
+from pagewitness.init.plan import CLIENTS, plan_edits
+
+
+@click.command("init")
+@click.option("--client", "names", multiple=True, type=click.Choice(list(CLIENTS)), help="Default: those found.")
+@click.option("--yes", "-y", is_flag=True, help="Write without asking.")
+def command(names: tuple[str, ...], yes: bool) -> None:
+    """Set this project up for coding agents: the MCP entry, a rule and two skills."""
+    project = find_project(Path.cwd())
+    if project in (Path.home(), Path(project.anchor)):
+        raise BadInput(f"{project} is not a project.", hint="Run this in your project's folder.")
+    clients = [CLIENTS[name] for name in names] or [one for one in CLIENTS.values() if one.is_used(project)]
+    if not clients:
+        raise BadInput("Found no coding agent here.", hint=f"Name yours with --client: {', '.join(CLIENTS)}.")
+    titles = ", ".join(client.title for client in clients)
+    if not (edits := plan_edits(project, clients)):
+        click.echo(f"Already set up for {titles}.")
+        return
+    click.echo("\n".join([f"For {titles}, in {project}:", *(edit.preview() for edit in edits)]))
+    if not yes and not sys.stdin.isatty():
+        raise BadInput("Nothing was written, since there is no terminal to ask at.", hint="Add --yes.")
+    if not yes:
+        click.confirm("Write these?", default=True, abort=True)
+        edits = plan_edits(project, clients)  # A file may have been edited while the question stood.
+    for edit in edits:
+        write_atomically(project / edit.path, edit.after)
+    click.echo(f"Wrote {count_of(len(edits), 'file')}. Restart the agent to load them.")
