@@ -91,7 +91,7 @@ class Browser:
                 for secret in fact["secrets"]:
                     self.redactor.add(str(secret))
             elif fact["kind"] == "message" and (tab := self.tab_of(source["page"])):
-                tab.messages.append(Message("alert" if fact["role"] == "alert" else "status", str(fact["text"])[:300]))
+                tab.add_message(Message("alert" if fact["role"] == "alert" else "status", str(fact["text"])[:300]))
             elif fact["kind"] in ("request", "exception"):
                 poll = None if fact["pollSince"] is None else float(fact["pollSince"])
                 texts = {key: str(fact.get(key, "")) for key in ("kind", "label", "stack", "message")}

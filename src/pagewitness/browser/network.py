@@ -28,6 +28,7 @@ class Entry:
     exchange: Exchange
     request: Request
     page_url: str
+    load: int  # Which of its tab's documents sent it. The browser never says that an earlier one's has ended.
     started: float = field(default_factory=time.monotonic)
     response: Response | None = None
     _body: asyncio.Task[bytes | None] | None = None
@@ -98,7 +99,7 @@ class Network:
         url, kind = request.url[:_MAX_URL_LENGTH], request.resource_type
         exchange = Exchange(self.count, tab.id if tab else "", request.method, url, kind, self._browser.step_number)
         is_page = kind == "document" and (tab is None or request.frame.parent_frame is None)
-        entry = Entry(exchange, request, url if is_page or tab is None else tab.url)
+        entry = Entry(exchange, request, url if is_page or tab is None else tab.url, tab.loads if tab else -1)
         self.entries.append(entry)
         if len(self._open) >= MAX_EXCHANGES:
             del self._open[next(iter(self._open))]

@@ -29,15 +29,11 @@ class Sources:
         """The script is being loaded again, and may have been edited."""
         self._maps.pop(url, None)
 
-    async def place_of(self, stack: Sequence[str]) -> str:
-        """The innermost line that is the user's own, else the innermost of all."""
-        first = ""
-        for frame in stack:
-            place, is_library = await self.resolve(frame)
-            if not is_library:
-                return place
-            first = first or place
-        return first
+    async def places_of(self, stack: Sequence[str]) -> tuple[str, tuple[str, ...]]:
+        """The line to blame, and all the lines that are the user's own, innermost first."""
+        places = [await self.resolve(frame) for frame in stack]
+        own = tuple(place for place, is_library in places if not is_library)
+        return own[0] if own else places[0][0] if places else "", own
 
     async def resolve(self, frame: str) -> tuple[str, bool]:
         """`url:line:column` as `path:line`, and whether that is in a library."""

@@ -5,8 +5,8 @@ from __future__ import annotations
 import asyncio
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from playwright import async_api as playwright
@@ -40,11 +40,17 @@ class Tab:
         self.main = Document(self, page.main_frame)
         self.title = ""
         self.ours = True  # False for a tab that was open before we attached.
+        self.was_chosen = False  # By switch_tab, which makes even another's tab ours to navigate.
+        self.opened_at = time.time() * 1000
+        self.acted_at = 0.0  # When the last action began, on the page's clock.
+        self.loads = 0
         self.dialog: Dialog | None = None
         self.navigating = ""  # The address that the tab is on its way to.
         self.crashed = False
         self.messages: deque[Message] = deque(maxlen=20)  # Since the last action, whether or not still shown.
+        self.expected_messages: set[str] = set()
         self.file_chooser: playwright.FileChooser | None = None
+        self._new_messages: deque[Message] = deque(maxlen=20)
         self._open_dialog: playwright.Dialog | None = None
         self._documents: dict[playwright.Frame, Document] = {}
         self._waiters: set[asyncio.Future[None]] = set()
@@ -61,6 +67,10 @@ class Tab:
     def url(self) -> str:
         return self.page.url
 
+    @property
+    def _has_window(self) -> bool:
+        return self.browser.settings.headed or self.browser.engine.is_attached
+
     async def _prepare(self) -> None:
         # A pop-up can close itself before it is ready.
         with suppress(playwright.Error):
@@ -68,8 +78,8 @@ class Tab:
                 await self._listen_over_cdp()
             else:
                 self._listen_portably()
-            if not self.browser.settings.headed and not self.browser.engine.is_attached:
-                self.page.on("filechooser", self.on_file_chooser)
+            if not self._has_window:
+                self.page.on("filechooser", self._on_file_chooser)
             await self.browser.prepare(self)
 
     async def _listen_over_cdp(self) -> None:
@@ -77,7 +87,7 @@ class Tab:
         self._main_frame_id = (await cdp.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
         cdp.on("Page.frameRequestedNavigation", self._on_asked_navigation)
         cdp.on("Page.frameStartedNavigating", self._on_navigation)
-        cdp.on("Page.frameNavigated", lambda event: self._on_arrival(event["frame"]["id"]))
+        cdp.on("Page.frameNavigated", lambda event: self._on_arrival(event["frame"]["id"], is_new=True))
         cdp.on("Page.frameStoppedLoading", lambda event: self._on_arrival(event["frameId"]))
         cdp.on("Page.javascriptDialogClosed", lambda _: self._set_dialog(None))
         cdp.on("Page.windowOpen", lambda _: self.browser.expect_tab())
@@ -104,8 +114,9 @@ class Tab:
         if event["frameId"] == self._main_frame_id:
             self._set_navigating("" if event["navigationType"].lower().endswith("samedocument") else event["url"])
 
-    def _on_arrival(self, frame_id: str) -> None:
+    def _on_arrival(self, frame_id: str, *, is_new: bool = False) -> None:
         if frame_id == self._main_frame_id:
+            self.loads += is_new
             self._set_navigating("")
 
     def _set_navigating(self, address: str) -> None:
@@ -127,9 +138,33 @@ class Tab:
         self.browser.watch.add(Finding("problem", "crash", f"tab {self.id} crashed at {self.url}"))
         self.wake()
 
-    def on_file_chooser(self, chooser: playwright.FileChooser) -> None:
+    def _on_file_chooser(self, chooser: playwright.FileChooser) -> None:
         self.file_chooser = chooser
         self.wake()
+
+    def add_message(self, message: Message) -> None:
+        self.messages.append(message)
+        self._new_messages.append(message)
+
+    def take_new_messages(self) -> list[Message]:
+        new = list(dict.fromkeys(self._new_messages))
+        self._new_messages.clear()
+        return new
+
+    def take_file_chooser(self) -> playwright.FileChooser | None:
+        chooser, self.file_chooser = self.file_chooser, None
+        return chooser
+
+    @asynccontextmanager
+    async def catching_file_choosers(self) -> AsyncIterator[None]:
+        """In a window that a person can use, the real chooser opens at all other times."""
+        if self._has_window:
+            self.page.on("filechooser", self._on_file_chooser)
+        try:
+            yield
+        finally:
+            if self._has_window:
+                self.page.remove_listener("filechooser", self._on_file_chooser)
 
     async def answer_dialog(self, accept: bool, text: str | None = None) -> None:
         if dialog := self._open_dialog:

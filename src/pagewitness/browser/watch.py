@@ -65,12 +65,14 @@ class Watch:
             return trouble
         if isinstance(trouble, Entry):
             return await self._of_request(trouble, since, in_detail)
-        source = await self._browser.sources.place_of(trouble.stack) if in_detail else ""
+        source, stack = await self._browser.sources.places_of(trouble.stack if in_detail else ())
         summary = re.split(r"\n\s+at ", trouble.text)[0]
         if trouble.level != "exception":
-            return Finding("warning", "console", summary, source=source)
+            return Finding("warning", "console", summary, source=source, stack=stack)
         told = self._take(lambda fact: fact["kind"] == "exception" and trouble.text.endswith(fact["message"]))
-        return Finding("problem", "exception", summary, source=source, background=_is_background(told, since))
+        return Finding(
+            "problem", "exception", summary, source=source, background=_is_background(told, since), stack=stack
+        )
 
     def _take(self, fits: Any) -> dict[str, Any]:
         fact = next(filter(fits, self._told), None)
@@ -82,7 +84,7 @@ class Watch:
         exchange = entry.exchange
         detail = _gist(await entry.body(_BODY_SECONDS), entry) if in_detail else ""
         told = self._take(lambda fact: fact.get("label") == entry.label)
-        source = await self._browser.sources.place_of(frames_of(told.get("stack", ""))) if in_detail else ""
+        source, stack = await self._browser.sources.places_of(frames_of(told.get("stack", "")) if in_detail else ())
         is_offline = self._browser.emulation.is_offline and "DISCONNECTED" in exchange.failure
         mark = "mocked" if exchange.mocked else "offline" if is_offline else ""
         if told:
@@ -91,7 +93,7 @@ class Watch:
         summary += exchange.failure or str(exchange.status)
         is_problem = not mark and await self._is_problem(entry)
         severity = "problem" if is_problem else "warning"
-        return Finding(severity, "request", summary, detail, source, mark, exchange.background, exchange)
+        return Finding(severity, "request", summary, detail, source, mark, exchange.background, exchange, stack)
 
     async def _is_problem(self, entry: Entry) -> bool:
         exchange = entry.exchange

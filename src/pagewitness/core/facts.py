@@ -52,6 +52,7 @@ class Finding:
     mark: str = ""  # Shown in brackets after the source, such as `mocked`.
     background: bool = False  # Not caused by a step.
     exchange: Exchange | None = None
+    stack: tuple[str, ...] = ()  # Every call in the user's own code, innermost first, written like `source`.
 
     @property
     def is_problem(self) -> bool:

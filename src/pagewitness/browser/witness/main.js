@@ -2,13 +2,15 @@
 
 import { aim, bringIntoView, pressVerdict, sawPointer, scrollBy, throughFrame } from "./aim.js";
 import { brief, facts, inspect, markup, record, tables } from "./describe.js";
-import { adoptRoot, box, focused, forget, queryAll, style } from "./dom.js";
+import { asData } from "./data.js";
+import { adoptRoot, attribute, box, focused, forget, holds, queryAll, style } from "./dom.js";
 import { chooseOptions, fieldIn, focus, readField, setField, showsChoice } from "./fields.js";
 import { Refusal, documentId, elementOf, handleOf, identityOf } from "./handles.js";
 import { boxesOfTexts, shownTexts } from "./masks.js";
 import { asScope, find, findHidden } from "./match.js";
-import { drawn, now, pristine, toJson } from "./natives.js";
-import { outline } from "./outline.js";
+import { drawn, later, now, pristine, toJson } from "./natives.js";
+import { hasNews, outline } from "./outline.js";
+import { mayHideRoots } from "./roots.js";
 import { newSecrets } from "./secrets.js";
 import { settle } from "./settle.js";
 import { faceOf, isVisible } from "./sight.js";
@@ -32,6 +34,7 @@ const calls = {
   sawPointer,
   pressVerdict,
   shownTexts,
+  hasNews,
   outline: (wish) => outline(wish.scope ? elementOf(wish.scope) : null, wish),
   find({ target, want, within, roleAlone, limit }) {
     const { rank, elements } = find(target, want, within?.map(elementOf), roleAlone);
@@ -62,6 +65,10 @@ const calls = {
   chooseOptions: ({ handle, values }) => chooseOptions(elementOf(handle), values),
   showsChoice: ({ handle, value }) => showsChoice(elementOf(handle), value),
   hasInvalidField: () => queryAll("[aria-invalid=true], :user-invalid:not(form), .is-invalid").some(isVisible),
+  mayHideRoots: ({ limit }) => mayHideRoots(limit),
+  isInside: ({ handle, within }) => !within || within.some((/** @type {string} */ scope) => holds(elementOf(scope), elementOf(handle))),
+  isNativeOption: ({ handle }) => !!elementOf(handle).closest("select:not([multiple], [size])"),
+  sliderValue: ({ handle }) => parseFloat(attribute(elementOf(handle), "aria-valuenow")),
   isVisible: ({ handle }) => isVisible(elementOf(handle)),
   text: ({ scope }) => linesOf(scopeOf(scope)),
   html: ({ scope }) => markup(scope ? elementOf(scope) : document.documentElement),
@@ -74,7 +81,7 @@ const calls = {
   },
   page() {
     const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
-    return { title: document.title, url: location.href, scroll: [scrollX, scrollY], view: [innerWidth, innerHeight], size: [scrollWidth, scrollHeight] };
+    return { title: document.title, url: location.href, scroll: [scrollX, scrollY], view: [innerWidth, innerHeight], ratio: devicePixelRatio, size: [scrollWidth, scrollHeight] };
   },
 };
 
@@ -101,4 +108,4 @@ function adopt(element) {
   return pristine(() => toJson({ handle: handleOf(element), key: identityOf(element) }));
 }
 
-Object.defineProperty(window, "__pagewitness", { value: Object.freeze({ call, adopt, adoptRoot, elementOf }) });
+Object.defineProperty(window, "__pagewitness", { value: Object.freeze({ call, adopt, adoptRoot, elementOf, asData, later }) });

@@ -258,12 +258,13 @@ function isSpokenFor(element) {
   return !!control && isVisible(control) && !attribute(control, "aria-label") && !attribute(control, "aria-labelledby");
 }
 
+export const hasNews = () => lastOutline.news !== changed.news;
+
 /**
  * @param {Element | null} scope
- * @param {{whole: boolean, since: number, baseline: boolean, ifChanged: boolean}} wish
+ * @param {{whole: boolean, since: number, baseline: boolean}} wish
  */
 export function outline(scope, wish) {
-  if (wish.ifChanged && lastOutline.news === changed.news) return null;
   const root = scope ?? document.documentElement;
   const walk = root && new Walk(root, wish);
   if (walk) {
@@ -273,5 +274,5 @@ export function outline(scope, wish) {
     walk.tellTwinsApart();
   }
   if (wish.baseline) Object.assign(lastOutline, { at: now(), news: changed.news });
-  return { nodes: walk?.nodes ?? [], title: document.title, url: location.href, elements: census(document).elements.length };
+  return { nodes: walk?.nodes ?? [], title: document.title, url: location.href };
 }

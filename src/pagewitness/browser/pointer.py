@@ -1,0 +1,67 @@
+"""Moves the real pointer onto an element, through any frames, and presses it there."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Literal
+
+from pagewitness.browser.attempt import Attempt
+from pagewitness.browser.document import Element, Objection, Replaced
+from pagewitness.browser.refusals import NotYet, refusal_for
+from pagewitness.browser.tab import Interrupted
+
+Point = tuple[float, float]
+Button = Literal["left", "right", "middle"]
+_FRAME_TRIES = 10
+
+
+async def aim(attempt: Attempt, element: Element, *, usable: bool = True, press: bool = True) -> Point:
+    """Where in the tab the pointer reaches the element, scrolling as needed."""
+    spot = await attempt.ask(element, "aim", usable=usable, press=press)
+    document, scrolled = element.document, spot["scrolled"]
+    while (parent := document.parent) is not None:
+        try:
+            spot = await parent.call(
+                "throughFrame", handle=(await document.place())["handle"], x=spot["x"], y=spot["y"]
+            )
+        except Objection as objection:
+            raise refusal_for(objection, str(element), parent) from None
+        if spot["turned"]:
+            return await _middle_of(element)
+        document, scrolled = parent, scrolled or spot["scrolled"]
+    if scrolled and element.document is not attempt.tab.main:
+        # Input is routed to a frame by the last picture that was drawn.
+        await attempt.tab.main.call("drawn")
+    return spot["x"], spot["y"]
+
+
+async def _middle_of(element: Element) -> Point:
+    handle = await element.playwright_handle()
+    box = await element.document.tab.guard(handle.bounding_box())
+    await handle.dispose()
+    if box is None:
+        raise NotYet(f"{element} is not visible.")
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+async def move_onto(attempt: Attempt, element: Element, *, usable: bool = True, press: bool = True) -> Point:
+    point = await aim(attempt, element, usable=usable, press=press)
+    for nudge in range(_FRAME_TRIES):
+        await attempt.tab.guard(attempt.tab.page.mouse.move(point[0] + nudge % 2 / 10, point[1]), navigation=False)
+        if element.document is attempt.tab.main or await element.document.call("sawPointer"):
+            return point
+        await attempt.tab.main.call("drawn")
+    raise NotYet(f"The pointer does not reach {element} in its frame.")
+
+
+async def click(attempt: Attempt, element: Element, clicks: int = 1, button: Button = "left") -> None:
+    """Raises NotYet only if the page saw no press."""
+    is_framed = element.document is not attempt.tab.main
+    point = await (move_onto if is_framed else aim)(attempt, element)
+    was_delivered = attempt.delivered
+    await attempt.deliver(attempt.tab.page.mouse.click(*point, button=button, click_count=clicks))
+    # A page that has moved on took the press.
+    with suppress(Interrupted, Replaced):
+        if await element.document.call("pressVerdict") == "missed":
+            attempt.delivered = was_delivered
+            raise NotYet(f"{element} moved away or was covered just as it was pressed.", hint="Nothing was clicked.")

@@ -1,0 +1,182 @@
+"""Filling, typing and pressing keys. What went into a field is read back."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from typing import Any
+
+from pagewitness.browser import pointer
+from pagewitness.browser.attempt import Attempt
+from pagewitness.browser.document import Element, Objection, Replaced
+from pagewitness.browser.refusals import NotYet
+from pagewitness.browser.tab import Interrupted
+from pagewitness.core.errors import Refused
+from pagewitness.core.keys import parse_keys
+from pagewitness.core.text import quote
+
+Field = dict[str, Any]
+_OTHER_VERBS = {"select": "select", "file": "upload", "check": "check"}
+_SECONDS_PER_KEY = 0.1
+_MAX_SLIDER_KEYS = 1000
+
+
+async def _field_at(attempt: Attempt, target: str) -> tuple[Element, Field]:
+    found = await attempt.element(target, "fill")
+    facts = await attempt.ask(found, "fieldIn")
+    return Element(found.document, facts), facts["field"]
+
+
+def _admit(attempt: Attempt, element: Element, field: Field, text: str) -> None:
+    attempt.variables.admit_secrets(attempt.secrets, element.document.url)
+    if field["secret"]:
+        attempt.record.secret = True
+        attempt.browser.redactor.add(text)
+    if field["readOnly"]:
+        raise Refused(f"{element} is read-only.", hint="If it opens a picker, click it.")
+
+
+async def _focus(attempt: Attempt, element: Element, field: Field, select: str) -> None:
+    """Only where a person could: not when it is covered or disabled."""
+    if field["kind"] == "editor" and not field["focused"]:
+        await pointer.click(attempt, element)
+        await attempt.settle()
+    else:
+        await pointer.aim(attempt, element, press=False)
+    if not await attempt.ask(element, "focus", select=select):
+        await pointer.click(attempt, element)
+        if not (await attempt.ask(element, "readField"))["focused"] and field["kind"]:
+            raise Refused(f"{element} does not take the focus.", hint="Something else on the page holds on to it.")
+
+
+async def fill(attempt: Attempt) -> None:
+    value, keyboard = attempt.step.value or "", attempt.tab.page.keyboard
+
+    async def prepare() -> tuple[Element, Field]:
+        element, field = await _field_at(attempt, attempt.step.subject)
+        if field["kind"] in _OTHER_VERBS or not field["kind"]:
+            verb = _OTHER_VERBS.get(field["kind"]) or ("select" if element.facts["role"] == "combobox" else "")
+            raise Refused(f"{element} takes no text.", hint=f"Use `{verb}`." if verb else "Name the field itself.")
+        _admit(attempt, element, field, value)
+        await _focus(attempt, element, field, "all")
+        return element, field
+
+    element, field = await attempt.keep_trying(prepare)
+    if field["kind"] == "slider":
+        return await _slide(attempt, element, value)
+    if field["kind"] == "set":
+        attempt.mark_delivered()
+        value = await attempt.ask(element, "setField", value=value)
+    else:
+        if field["kind"] == "editor":
+            await attempt.deliver(keyboard.press("ControlOrMeta+a"))
+            await element.document.call("drawn")  # Editors learn of a selection a moment later.
+        await attempt.deliver(keyboard.insert_text(value) if value else keyboard.press("Delete"))
+    if (shown := await _read_back(attempt, element)) is not None:
+        _compare(attempt, element, field, value, shown)
+
+
+async def _read_back(attempt: Attempt, element: Element) -> str | None:
+    """The field's value once the page has reacted; None when the page has moved on."""
+    await attempt.settle()
+    try:
+        return str((await element.call("readField"))["value"] or "")
+    except (Objection, Interrupted, Replaced):
+        pass
+    # A framework may have drawn the field anew.
+    with suppress(Objection, Refused):
+        if (focused := await element.document.call("focusedField")) and focused["name"] == element.facts["name"]:
+            return str(focused["field"]["value"] or "")
+    attempt.record.notes.append("the field went away before it could be read back")
+    return None
+
+
+def _compare(attempt: Attempt, element: Element, field: Field, wanted: str, shown: str) -> None:
+    wanted = wanted.replace("\r\n", "\n")
+    if shown == wanted or (field["kind"] == "editor" and shown.split() == wanted.split()):
+        return
+    holds = "something else" if attempt.record.secret else quote(shown, 200)
+    if not attempt.record.secret and _is_reformatted(wanted, shown):
+        return attempt.record.notes.append(f"the field reformatted it to {holds}")
+    limits = f" ({', '.join(field['limits'])})" if field["limits"] else ""
+    hint = "If it needs each key, empty it and use `type`."
+    raise Refused(f"{element} did not keep the value: it holds {holds}{limits}.", hint=hint)
+
+
+def _is_reformatted(wanted: str, shown: str) -> bool:
+    """Spacing, case and punctuation may change, as long as no letter, digit or symbol is lost and no number differs."""
+    if re.fullmatch(r"-?\d+(\.\d+)?", wanted.strip()) and ("." in wanted or "." in shown or wanted.startswith("-")):
+        with suppress(ValueError):
+            return float(wanted) == float(re.sub(r"[^\d.-]", "", shown))
+    kept, given = (re.sub(r"[\s.,:;/()_+$€£¥%'-]", "", text).casefold() for text in (shown, wanted))
+    return kept == given and (bool(kept) or not wanted.strip())
+
+
+async def _slide(attempt: Attempt, element: Element, value: str) -> None:
+    """A slider drawn by the page moves by its arrow keys."""
+    try:
+        goal = float(value)
+    except ValueError:
+        raise Refused(f"{element} takes a number.") from None
+    seen = []
+    while (now := await attempt.ask(element, "sliderValue")) != goal:
+        if now in seen or now is None or len(seen) >= _MAX_SLIDER_KEYS:
+            raise Refused(f"{element} stopped at {now}, not {value}.", hint="Choose a value on its scale, or drag it.")
+        seen.append(now)
+        await attempt.deliver(attempt.tab.page.keyboard.press("ArrowRight" if now < goal else "ArrowLeft"))
+
+
+async def _focus_for_keys(attempt: Attempt, text: str) -> tuple[Element, Field] | None:
+    """The element that keys will go to, if any has the focus."""
+    if into := attempt.step.into:
+
+        async def prepare() -> tuple[Element, Field]:
+            element, field = await _field_at(attempt, into)
+            if text:
+                _admit(attempt, element, field, text)
+            await _focus(attempt, element, field, "end")
+            return element, field
+
+        return await attempt.keep_trying(prepare)
+    await attempt.tab.arrive(attempt.timeout)
+    for document in (attempt.tab.main, *attempt.tab.frames()) if text else ():
+        with suppress(Replaced):
+            if (facts := await document.call("focusedField")) and facts["role"] != "iframe":
+                _admit(attempt, element := Element(document, facts), facts["field"], text)
+                with suppress(NotYet):
+                    await attempt.note_hit(element)
+                return element, facts["field"]
+    attempt.variables.admit_secrets(attempt.secrets, attempt.tab.url)
+    return None
+
+
+async def type_text(attempt: Attempt) -> None:
+    text = attempt.step.subject
+    focus = await _focus_for_keys(attempt, text)
+    await attempt.deliver(attempt.tab.page.keyboard.type(text), seconds=len(text) * _SECONDS_PER_KEY)
+    if focus is None or focus[1]["kind"] not in ("text", "editor"):
+        return attempt.record.notes.append(
+            f"the keys went to {focus[0] if focus else 'the page'}, which is no text field"
+        )
+    element, field = focus
+    # Enter and Tab send the field or leave it, and a row of one-character boxes passes the focus on.
+    if re.search(r"[\n\t]", text) or (shown := await _read_back(attempt, element)) is None or text in shown:
+        return
+    if attempt.record.secret:
+        attempt.browser.redactor.add(shown)
+    holds = "something else" if attempt.record.secret else quote(shown, 200)
+    with suppress(Objection):
+        if not (await element.call("readField"))["focused"]:
+            return attempt.record.notes.append(f"the focus moved on; {element} holds {holds}")
+    if _letters(text) not in _letters(shown) or shown == (field["value"] or ""):
+        raise Refused(f"{element} did not keep what was typed: it holds {holds}.")
+    attempt.record.notes.append(f"the field reformatted it to {holds}")
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text).casefold()
+
+
+async def press(attempt: Attempt) -> None:
+    await _focus_for_keys(attempt, "")
+    await attempt.deliver(attempt.tab.page.keyboard.press("+".join(parse_keys(attempt.step.subject))))

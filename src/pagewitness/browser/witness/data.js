@@ -1,0 +1,26 @@
+// Turns what a caller's script returned into JSON, whatever it is.
+
+import { pristine } from "./natives.js";
+
+/** @param {unknown} value @param {number} limit */
+export function asData(value, limit) {
+  /** @type {unknown[]} */
+  const path = [];
+  /** @this {unknown} @param {string} _ @param {any} item */
+  function plain(_, item) {
+    while (path.length && path[path.length - 1] !== this) path.pop();
+    if (typeof item === "bigint" || typeof item === "symbol" || typeof item === "function" || item instanceof Error) return String(item);
+    if (typeof item === "number" && !Number.isFinite(item)) return String(item);
+    if (typeof item !== "object" || !item) return item;
+    if (item instanceof Node) return item instanceof Element ? `<${item.localName}${item.id ? ` id="${item.id}"` : ""}>` : item.nodeName;
+    if (item === window || path.includes(item)) return "[circular]";
+    const copy = !Array.isArray(item) && typeof item[Symbol.iterator] === "function" ? Array.from(item) : item;
+    path.push(copy);
+    return copy;
+  }
+  return pristine(() => {
+    const text = JSON.stringify({ value }, plain);
+    if (text.length > limit) throw new Error(`its result is over ${limit} characters; return less`);
+    return text;
+  });
+}

@@ -1,0 +1,236 @@
+"""A browser session. Every step passes through here: turn, admission, deadline, findings, journal."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import time
+from collections import deque
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Any, TypeVar, cast
+
+from playwright.async_api import BrowserContext, Error
+
+from pagewitness.browser.attempt import Attempt
+from pagewitness.browser.browser import Browser
+from pagewitness.browser.engine import START_SECONDS, Engine, first_line
+from pagewitness.browser.tab import Interrupted, Tab
+from pagewitness.browser.verbs import HANDLERS
+from pagewitness.core.errors import PagewitnessError, Refused, Unavailable
+from pagewitness.core.facts import Finding, StepRecord
+from pagewitness.core.redaction import Redactor
+from pagewitness.core.settings import Settings
+from pagewitness.core.steps import Step, check_meaning
+from pagewitness.core.variables import Variables
+from pagewitness.session.logins import Logins
+from pagewitness.session.noise import Noise
+from pagewitness.session.observer import Observer
+from pagewitness.session.view import View
+
+Feature = TypeVar("Feature")
+MAX_JOURNAL = 1000
+_MAX_EXCHANGES_PER_STEP = 200
+# These need no answer from the page, so a dialog does not stand in their way.
+_PAST_DIALOGS = ("dialog", "switch_tab", "close_tab", "mock", "request", "expect", "expect_request", "expect_download")
+log = logging.getLogger(__name__)
+
+
+class Session:
+    def __init__(
+        self,
+        settings: Settings,
+        *,
+        name: str = "",
+        engine: Engine | None = None,
+        storage_state: Any = None,
+        base_url: str | None = None,
+    ) -> None:
+        """With `engine`, it has a context of its own in that shared browser. Nothing starts before the first step."""
+        self.settings, self.name = settings, name
+        self.engine, self._owns_engine = engine or Engine(settings), engine is None
+        self.redactor = Redactor()
+        self.variables = Variables(settings.secrets)
+        self.journal: deque[StepRecord] = deque(maxlen=MAX_JOURNAL)
+        self.observers: list[Observer] = []
+        self.browser = Browser(settings, self.engine, self.redactor, isolated=engine is not None)
+        self.browser.base_url = base_url or settings.base_url
+        self.browser.on_context.append(self._on_context)
+        self.browser.on_tab.append(self._on_tab)
+        self.noise = Noise(settings.allow)
+        self.logins = Logins(settings, self.browser)
+        self.view = View(self.browser)
+        self.is_over = False  # It was asked to end; whoever serves it lets go of it.
+        self._features: dict[object, object] = {}
+        self._queue = asyncio.Lock()
+        self._holder: asyncio.Task[Any] | None = None
+        self._last_action = 0
+        for secret in self.variables.secret_values():
+            self.redactor.add(secret)
+        if storage_state is not None:
+            self.browser.context_options["storage_state"] = storage_state
+        elif settings.login:
+            self.browser.context_options["storage_state"] = self.logins.read(settings.login, may_be_path=True)
+
+    @property
+    def base_url(self) -> str | None:
+        return self.browser.base_url
+
+    @base_url.setter
+    def base_url(self, url: str | None) -> None:
+        self.browser.base_url = url
+
+    @property
+    def is_busy(self) -> bool:
+        return self._queue.locked()
+
+    def feature(self, make: Callable[[Session], Feature]) -> Feature:
+        """The session's one instance of a feature's class, made on first use. An Observer is signed up too."""
+        if make not in self._features:
+            made = self._features[make] = make(self)
+            if isinstance(made, Observer):
+                self.observers.append(made)
+        return cast(Feature, self._features[make])
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        """Have the browser alone. The task that has the turn may ask for it again."""
+        if self._holder is asyncio.current_task():
+            yield
+            return
+        async with self._queue:
+            self._holder = asyncio.current_task()
+            try:
+                yield
+            finally:
+                self._holder = None
+
+    async def perform(self, step: Step) -> StepRecord:
+        """Run one step and journal it. A refusal is in the record, not raised."""
+        async with self.turn():
+            began = time.monotonic()
+            self.browser.step_number += 1
+            record = StepRecord(self.browser.step_number, step)
+            self.journal.append(record)
+            attempt = None
+            try:
+                async with asyncio.timeout(self._seconds_for(step)):
+                    attempt = await self._prepare(record)
+                    await self._run(attempt)
+            except asyncio.CancelledError:
+                record.failure = "It was cancelled" + (
+                    " after its input was sent." if attempt and attempt.delivered else "."
+                )
+                raise
+            except Exception as error:  # noqa: BLE001 - whatever it was, the step did not succeed.
+                refusal = self.refusal_for(error)
+                record.failure, record.hint = refusal.message, refusal.hint
+                record.unavailable = isinstance(refusal, Unavailable)
+            await self._conclude(record, attempt)
+            record.seconds = time.monotonic() - began
+            return record
+
+    def _seconds_for(self, step: Step) -> float:
+        """The last resort: each wait inside a step has a shorter limit of its own."""
+        waits = 6 * max(step.timeout or 0, self.settings.timeout) + self.settings.load_timeout
+        return waits + START_SECONDS + len(step.subject) / 10
+
+    def refusal_for(self, error: Exception) -> PagewitnessError:
+        """Any error, as one that can be shown."""
+        if isinstance(error, PagewitnessError):
+            return error
+        if isinstance(error, TimeoutError):
+            return Refused("It did not finish in time, and may have been done in part.", hint="Look before you retry.")
+        if "Connection closed" in str(error):
+            self.browser.give_up()
+        if isinstance(error, Error) or "Connection closed" in str(error):
+            return Refused(f"The browser could not do it: {first_line(error)}", hint="Look before you retry.")
+        log.error("unexpected error", exc_info=error)
+        return Refused(f"A bug in pagewitness: {type(error).__name__}: {first_line(error)}", hint="Please report it.")
+
+    async def _prepare(self, record: StepRecord) -> Attempt:
+        step, secrets = self.variables.fill_in(record.step)
+        record.secret = bool(secrets)
+        if step != record.step:
+            check_meaning(step)
+        for observer in self.observers:
+            await observer.admit(step)
+        tab = await self.browser.tab(None if step.tab == "new" else step.tab)
+        record.tab, record.url_before = tab.id, tab.url
+        if tab.dialog and step.verb not in _PAST_DIALOGS and step.tab != "new":
+            raise tab.obstacle() or AssertionError()
+        for observer in self.observers:
+            await observer.before_step(record)
+        if step.spec.group == "action" and step.verb != "dialog":
+            self._last_action, tab.acted_at = record.number, tab.now()
+            tab.messages.clear()
+            tab.expected_messages.clear()
+        return Attempt(self.browser, tab, step, record, self.variables, secrets, self._last_action)
+
+    async def _run(self, attempt: Attempt) -> None:
+        try:
+            await HANDLERS[attempt.step.verb](attempt)
+        except Interrupted as interruption:
+            # For these the input is the whole step. Any other was cut short, and cannot be vouched for.
+            is_done = attempt.step.verb in ("click", "press", "open", "reload", "back", "forward", "drag", "dialog")
+            if not attempt.delivered or interruption.why == "crash":
+                raise
+            if interruption.why == "closed" and self.browser.context is None:
+                raise Refused("The browser ended during the step, which may have been done.") from None
+            if not is_done:
+                attempt.record.notes.append(f"cut short, and not read back. {interruption.message}")
+        if attempt.delivered:
+            await attempt.settle()
+
+    async def _conclude(self, record: StepRecord, attempt: Attempt | None) -> None:
+        browser = self.browser
+        if attempt:
+            tab = attempt.tab
+            record.tab, record.url, record.dialog = tab.id, tab.url, tab.dialog
+            sent = [entry.exchange for entry in browser.network.since(attempt.first_request)]
+            record.exchanges += (
+                sorted(sent, key=lambda each: each.method == "GET")[:_MAX_EXCHANGES_PER_STEP]
+                if len(sent) > _MAX_EXCHANGES_PER_STEP
+                else sent
+            )
+            record.messages = [*tab.take_new_messages(), *record.messages]
+            if tab.take_file_chooser():
+                record.notes.append("it opens a file chooser: use `upload` on it")
+        record.findings += await browser.watch.findings(self._acted_at(attempt))
+        record.downloads, record.mocks = browser.downloads.take_finished(), browser.mocks.in_force
+        for observer in self.observers if attempt else ():
+            await observer.after_step(record)
+        record.findings, record.hidden = self.noise.sift(record.findings)
+
+    def _acted_at(self, attempt: Attempt | None) -> float:
+        """A loop that began before this time is background."""
+        if attempt and attempt.delivered:
+            return attempt.since
+        return self.browser.current.now() if self.browser.current else 0
+
+    async def catch_up(self) -> list[Finding]:
+        """What went wrong since the last step ended. It is added to that step's record."""
+        findings, _ = self.noise.sift(await self.browser.watch.findings(self._acted_at(None)))
+        if self.journal:
+            self.journal[-1].findings += findings
+        return findings
+
+    async def _on_context(self, context: BrowserContext) -> None:
+        for observer in self.observers:
+            await observer.context_opened(context)
+
+    async def _on_tab(self, tab: Tab) -> None:
+        for observer in self.observers:
+            await observer.tab_opened(tab)
+
+    async def close(self) -> None:
+        """End the features and the browser. The next step would start a new browser."""
+        observers, self.observers, self._features = self.observers, [], {}
+        for observer in reversed(observers):
+            try:
+                await observer.close()
+            except Exception:
+                log.exception("a feature failed to close")
+        await self.browser.close()
+        if self._owns_engine:
+            await self.engine.close()
