@@ -137,6 +137,10 @@ class Browser:
         if self.context:
             self._on_lost(self.context)
 
+    def continue_numbering(self, former: Browser) -> None:
+        """A caller may still hold refs from the browser before this one, and they must not hit anything here."""
+        self.refs.issued = former.refs.issued
+
     def tell(self, line: str) -> None:
         self.news[:] = [*self.news[-9:], line]
 

@@ -11,7 +11,7 @@ LOOK_AGAIN = "Look again for a new ref, or name the element by its role and text
 
 class Refs:
     def __init__(self) -> None:
-        self._issued = 0
+        self.issued = 0
         self._by_handle: dict[str, str] = {}
         self._by_ref: dict[str, tuple[Document, str]] = {}
 
@@ -19,14 +19,14 @@ class Refs:
         if handle not in self._by_handle:
             if len(self._by_ref) >= MAX_REFS:
                 self._forget(next(iter(self._by_ref)))
-            self._issued += 1
-            self._by_handle[handle] = f"e{self._issued}"
-            self._by_ref[f"e{self._issued}"] = document, handle
+            self.issued += 1
+            self._by_handle[handle] = f"e{self.issued}"
+            self._by_ref[f"e{self.issued}"] = document, handle
         return self._by_handle[handle]
 
     def look_up(self, ref: str) -> tuple[Document, str]:
         if ref not in self._by_ref:
-            cause = "is stale: its page is gone" if 0 < int(ref[1:]) <= self._issued else "was never given out"
+            cause = "is stale: its page is gone" if 0 < int(ref[1:]) <= self.issued else "was never given out"
             raise Refused(f"The ref {ref} {cause}.", hint=LOOK_AGAIN)
         return self._by_ref[ref]
 

@@ -261,6 +261,12 @@ class Tab:
             return False
         return True
 
+    async def read_title(self) -> str:
+        """The last one known, when the page cannot answer at once."""
+        with suppress(Refused, playwright.Error, TimeoutError):
+            self.title = (await asyncio.wait_for(self.main.call("page"), 1))["title"]
+        return self.title
+
     def note_clock(self, page_now: float) -> None:
         self._offsets.append(page_now - time.time() * 1000)
 

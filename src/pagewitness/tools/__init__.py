@@ -1,0 +1,27 @@
+"""Each module here that has a `TOOL` declares one tool. MCP, the CLI, HTTP and the reference are made from it.
+
+The CLI imports these modules, so each imports the browser's code inside its handler.
+"""
+
+from __future__ import annotations
+
+import importlib
+import pkgutil
+
+from pagewitness.tools._tool import Tool
+
+_FIRST = ("act", "look", "screenshot", "logs", "inspect", "evaluate", "audit", "browser")
+
+
+def tool_names() -> list[str]:
+    names = [module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_")]
+    return sorted(names, key=lambda name: (_FIRST.index(name) if name in _FIRST else len(_FIRST), name))
+
+
+def tool_named(name: str) -> Tool:
+    tool: Tool = importlib.import_module(f"{__name__}.{name}").TOOL
+    return tool
+
+
+def all_tools() -> list[Tool]:
+    return [tool_named(name) for name in tool_names()]

@@ -1,0 +1,93 @@
+"""Commands made from the declarations of tools and verbs."""
+
+from __future__ import annotations
+
+import time
+from typing import Any
+
+import click
+
+from pagewitness.cli.options import absolute, call, finish, session_options, setting_options
+from pagewitness.core.errors import BadInput
+from pagewitness.core.reply import Reply
+from pagewitness.core.steps import parse_steps
+from pagewitness.core.verbs import OPTIONS, Verb
+from pagewitness.tools._tool import Param, Tool
+
+
+def _parameter(param: Param) -> click.Parameter:
+    if param.positional:
+        shown = "|".join(param.choices).replace("_", "-") or param.name.upper()
+        many = -1 if param.type == "array" else 1
+        return click.Argument(
+            [param.name], required=param.required, nargs=many, metavar=shown if param.required else f"[{shown}]"
+        )
+    choices = f" One of {', '.join(param.choices)}." if param.choices else ""
+    how: dict[str, Any] = (
+        {"is_flag": True, "default": None} if param.type == "boolean" else {"multiple": param.type == "array"}
+    )
+    return click.Option(
+        [f"--{param.name.replace('_', '-')}", param.name], help=f"{param.summary}{choices}".strip(), **how
+    )
+
+
+def command_for_tool(tool: Tool) -> click.Command:
+    def run(**options: Any) -> None:
+        arguments = {param.name: options.pop(param.name) for param in tool.params}
+        arguments = {
+            name: list(value) if isinstance(value, tuple) else value
+            for name, value in arguments.items()
+            if value not in (None, ())
+        }
+        for param in tool.params:
+            if param.is_path and (value := arguments.get(param.name)):
+                arguments[param.name] = list(map(absolute, value)) if isinstance(value, list) else absolute(value)
+        if tool.name == "screenshot":
+            # A terminal shows no picture. A bare name goes to the output folder.
+            file = arguments.get("file") or time.strftime(
+                f"screenshot-%Y%m%d-%H%M%S-{time.time_ns() // 10**6 % 1000:03}"
+            )
+            arguments["file"] = file if file.lower().endswith((".png", ".jpg", ".jpeg")) else f"{file}.png"
+        finish(call(tool.name, arguments, options), options)
+
+    own = {param.name for param in tool.params}
+    settings = [option for option in setting_options(hidden=True) if option.name not in own]
+    parameters = [*map(_parameter, tool.params), *session_options(), *settings]
+    return click.Command(tool.name, callback=run, params=parameters, help=tool.summary)
+
+
+def run_steps(steps: object, options: dict[str, Any]) -> None:
+    """A bad step starts no browser."""
+    try:
+        data = [step.to_data() for step in parse_steps(steps)]
+    except BadInput as error:
+        return finish(Reply.of_error(error), options)
+    for step in data:
+        if "upload" in step:
+            files = step.pop("values", None) or [step.pop("value")]
+            step["values"] = [absolute(file) if file else file for file in files]
+    return finish(call("act", {"steps": data}, options), options)
+
+
+def command_for_verb(verb: Verb) -> click.Command:
+    has_many = "values" in verb.options
+    named = [key for key in verb.keys if key not in (verb.needs, "values")]
+
+    def run(**options: Any) -> None:
+        step = {verb.name: options.pop("subject", True), **{key: options.pop(key) for key in named}}
+        if verb.needs:
+            given = [*options.pop("needed"), *options.pop(verb.needs)]
+            step["values" if has_many and len(given) > 1 else verb.needs] = (
+                given[0] if len(given) == 1 else given or None
+            )
+        run_steps([step], options)
+
+    parameters: list[click.Parameter] = []
+    if verb.takes != "nothing":
+        parameters.append(click.Argument(["subject"], metavar=verb.takes.upper()))
+    if verb.needs:
+        parameters.append(click.Argument(["needed"], nargs=-1, metavar=verb.needs.upper() + "..." * has_many))
+        parameters.append(click.Option([f"--{verb.needs}"], multiple=True, help="The same as the second argument."))
+    parameters += [click.Option([f"--{key}", key], help=OPTIONS[key].summary) for key in named]
+    parameters += [*session_options(), *setting_options(hidden=verb.name != "open")]
+    return click.Command(verb.name.replace("_", "-"), callback=run, params=parameters, help=verb.summary)

@@ -1,0 +1,82 @@
+"""The calling end of a session's socket: one JSON line each way. Hanging up cancels the call."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pagewitness.core import paths
+from pagewitness.core.errors import BadInput, PagewitnessError, Unavailable
+from pagewitness.core.registry import Listing, find_session, running_sessions
+from pagewitness.core.reply import Reply
+
+
+def request_line(listing: Listing, tool: str, arguments: Mapping[str, object], **extra: object) -> bytes:
+    return json.dumps({"token": listing.token, "tool": tool, "arguments": arguments, **extra}).encode() + b"\n"
+
+
+def read_reply(listing: Listing, line: bytes) -> Reply:
+    if not line.endswith(b"\n"):
+        hint = "The call may have been done in part. The next one starts a new browser."
+        raise Unavailable(f"The session {listing.name} ended before it answered.", hint=hint)
+    answer = json.loads(line)
+    return Reply(answer["text"], answer["data"], answer["images"], answer["exit_code"])
+
+
+def send(listing: Listing, tool: str, arguments: Mapping[str, object], **extra: object) -> Reply:
+    try:
+        with listing.connect() as link, link.makefile("rb") as incoming:
+            link.sendall(request_line(listing, tool, arguments, **extra))
+            return read_reply(listing, incoming.readline())
+    except OSError:
+        return read_reply(listing, b"")
+
+
+def choose_session(name: str | None) -> Listing | None:
+    """The named session, or else this project's only one; None when it is not running."""
+    home = paths.home()
+    if name := name or os.environ.get("PAGEWITNESS_SESSION"):
+        return find_session(home, name)
+    here = Path(os.environ.get("PAGEWITNESS_PROJECT") or Path.cwd()).absolute()
+    around = [each for each in running_sessions(home) if _serves(Path(each.project), here)]
+    nearest = [each for each in around if len(each.project) == max(len(other.project) for other in around)]
+    if len(nearest) > 1:
+        names = ", ".join(each.name for each in nearest)
+        raise BadInput(f"This project has several sessions: {names}.", hint="Choose one with --session NAME.")
+    return nearest[0] if nearest else None
+
+
+def _serves(project: Path, here: Path) -> bool:
+    return project == here or (project in here.parents and project not in (Path(project.anchor), Path.home()))
+
+
+def start_session(name: str | None, flags: Mapping[str, Any]) -> Listing:
+    """Start a background host, and wait until it listens."""
+    import subprocess
+
+    home = paths.home()
+    name = name or os.environ.get("PAGEWITNESS_SESSION")
+    detached: dict[str, Any] = {"start_new_session": True}
+    if sys.platform == "win32":
+        detached = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
+    command = [sys.executable, "-P", "-m", "pagewitness.host.background"]
+    host = subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, **detached
+    )
+    assert host.stdin and host.stdout
+    with host.stdin, host.stdout:
+        host.stdin.write(json.dumps({"name": name, "flags": flags}, default=str).encode() + b"\n")
+        host.stdin.flush()
+        answer = json.loads(host.stdout.readline() or b"{}")
+    host.returncode = 0  # It is meant to outlive us.
+    if "error" in answer:
+        error = PagewitnessError(answer["error"], hint=answer["hint"])
+        error.exit_code = answer["exit_code"]
+        raise error
+    if "name" not in answer or (listing := find_session(home, answer["name"])) is None:
+        raise Unavailable("The background session did not start.", hint=f"Its log is in {home / 'logs'}.")
+    return listing

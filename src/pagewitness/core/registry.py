@@ -1,0 +1,54 @@
+"""Where running sessions are listed, so that any door can reach one by name."""
+
+from __future__ import annotations
+
+import json
+import socket
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from pagewitness.core.paths import checked_name
+
+FORMAT = 1
+MAX_MESSAGE_BYTES = 64_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    name: str
+    pid: int
+    project: str
+    address: str | int  # A Unix socket's path or, where there are none, a loopback port.
+    token: str
+    background: bool
+
+    def connect(self) -> socket.socket:
+        if isinstance(self.address, int):
+            return socket.create_connection(("127.0.0.1", self.address))
+        link = socket.socket(socket.AF_UNIX)
+        try:
+            link.connect(self.address)
+        except OSError:
+            link.close()
+            raise
+        return link
+
+
+def listing_file(home: Path, name: str) -> Path:
+    return home / "sessions" / f"{checked_name(name, 'session')}.json"
+
+
+def find_session(home: Path, name: str) -> Listing | None:
+    """A session that was killed leaves its listing behind, so only one that answers counts."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        data = json.loads(listing_file(home, name).read_text(encoding="utf-8"))
+        listing = Listing(*(data[key] for key in Listing.__slots__))
+        listing.connect().close()
+        return listing
+    return None
+
+
+def running_sessions(home: Path) -> list[Listing]:
+    found = (find_session(home, path.stem) for path in sorted((home / "sessions").glob("*.json")))
+    return [listing for listing in found if listing]

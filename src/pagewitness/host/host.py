@@ -1,0 +1,83 @@
+"""The sessions that one server process owns, and the way to those of other processes."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Mapping
+from typing import Any
+
+from pagewitness import client
+from pagewitness.core import coerce, paths, registry
+from pagewitness.core.errors import PagewitnessError, Refused, Unavailable
+from pagewitness.core.reply import Reply
+from pagewitness.core.settings import Settings
+from pagewitness.host.served import Served, serve_under_free_name
+
+MAX_SESSIONS = 16
+
+
+class Host:
+    def __init__(self, settings: Settings, *, join: str | None = None, flags: Mapping[str, Any] | None = None) -> None:
+        """With `join`, calls go to the background session of that name, which is started with `flags` if need be."""
+        self.settings, self._join, self._flags = settings, join, flags or {}
+        self._own: dict[str, Served] = {}
+        self._default: Served | None = None
+        self._opening = asyncio.Lock()
+
+    async def call(self, tool: str, arguments: Mapping[str, object]) -> Reply:
+        """Call a tool in the session that its `session` argument names, or in the default one."""
+        try:
+            name = arguments.get("session")
+            place = await self.place_of(coerce.as_text("session", name) if name else self._join)
+            return await (place.call(tool, arguments) if isinstance(place, Served) else forward(place, tool, arguments))
+        except PagewitnessError as error:
+            return Reply.of_error(error)
+
+    async def place_of(self, name: str | None) -> Served | registry.Listing:
+        """A session of ours, opened if need be, or the listing of another process's."""
+        async with self._opening:
+            if name is None:
+                self._default = self._default or await self._open_default()
+                return self._default
+            if name in self._own:
+                return self._own[name]
+            if listing := registry.find_session(self.settings.home, name):
+                return listing
+            if name == self._join:
+                return await asyncio.to_thread(client.start_session, name, self._flags)
+            if len(self._own) >= MAX_SESSIONS:
+                raise Refused(
+                    f"This server has {MAX_SESSIONS} sessions already.", hint=f"Use one of {', '.join(self._own)}."
+                )
+            served = Served(self.settings, name)
+            await served.listen()
+            self._own[name] = served
+            return served
+
+    async def _open_default(self) -> Served:
+        name = paths.name_from(self.settings.project)
+        try:
+            served = await serve_under_free_name(self.settings, name)
+        except (Unavailable, Refused) as error:
+            # With no usable home it cannot be listed, yet it can serve its own client.
+            served = Served(self.settings, name)
+            served.session.browser.tell(f"Other programs cannot reach this session. {error.message}")
+        self._own[served.name] = served
+        return served
+
+    async def close(self) -> None:
+        await asyncio.gather(*(served.close() for served in self._own.values()))
+
+
+async def forward(listing: registry.Listing, tool: str, arguments: Mapping[str, object]) -> Reply:
+    try:
+        reader, writer = await asyncio.open_connection(sock=listing.connect(), limit=registry.MAX_MESSAGE_BYTES)
+    except OSError:
+        return client.read_reply(listing, b"")
+    try:
+        writer.write(client.request_line(listing, tool, arguments))
+        return client.read_reply(listing, await reader.readline())
+    except OSError:
+        return client.read_reply(listing, b"")
+    finally:
+        writer.close()

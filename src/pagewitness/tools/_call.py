@@ -1,0 +1,43 @@
+"""The one way to call a tool: arguments, admission, turn, deadline and redaction."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Mapping
+from contextlib import nullcontext
+from typing import Any
+
+from pagewitness.core.errors import BadInput, did_you_mean
+from pagewitness.core.reply import Reply
+from pagewitness.core.text import clip
+from pagewitness.session.session import Session
+from pagewitness.tools import tool_named, tool_names
+from pagewitness.tools._tool import Tool
+
+
+async def call_tool(session: Session, name: str, raw: Mapping[str, object], *, from_cli: bool = False) -> Reply:
+    """Never raises, unless it is cancelled."""
+    try:
+        if name not in (names := tool_names()):
+            raise BadInput(
+                f"There is no tool `{clip(name, 40)}`.{did_you_mean(name, names)}", hint=f"Tools: {', '.join(names)}."
+            )
+        tool = tool_named(name)
+        reply = await _run(session, tool, tool.read_arguments(raw, from_cli=from_cli))
+    except Exception as error:  # noqa: BLE001 - a door must always get an answer.
+        reply = Reply.of_error(session.refusal_for(error))
+    reply.text = session.redactor.text(reply.text).encode(errors="replace").decode()
+    reply.data = session.redactor.data(reply.data)
+    return reply
+
+
+async def _run(session: Session, tool: Tool, arguments: dict[str, Any]) -> Reply:
+    async def admit() -> None:
+        for observer in session.observers:
+            await observer.admit_tool(tool.name, arguments)
+
+    await admit()
+    async with session.turn() if tool.queued else nullcontext():
+        await admit()
+        async with asyncio.timeout(tool.seconds):
+            return await tool.run(session, **arguments)

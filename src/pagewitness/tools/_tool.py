@@ -1,0 +1,88 @@
+"""A tool's declaration, its schema, and the reading of its arguments as models really send them."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pagewitness.core import coerce
+from pagewitness.core.errors import BadInput, did_you_mean
+from pagewitness.core.reply import Reply
+from pagewitness.core.steps import normal_key
+from pagewitness.core.text import clip, to_json
+
+
+@dataclass(frozen=True, slots=True)
+class Param:
+    name: str
+    type: Literal["string", "integer", "number", "boolean", "array"]
+    summary: str = ""
+    choices: tuple[str, ...] = ()
+    required: bool = False
+    positional: bool = False  # On the CLI.
+    is_path: bool = False  # The CLI makes it absolute, since the session may run in another folder.
+    cli_only: bool = False  # Never taken from MCP or HTTP, such as a command to run.
+    items: Mapping[str, Any] | None = None  # An array's schema; the handler then reads the value itself.
+
+    def schema(self) -> dict[str, Any]:
+        schema: dict[str, Any] = {"type": self.type}
+        schema |= {"enum": list(self.choices)} if self.choices else {}
+        schema |= {"items": self.items or {"type": "string"}} if self.type == "array" else {}
+        return schema | ({"description": self.summary} if self.summary else {})
+
+    def read(self, value: object) -> object:
+        if self.choices:
+            return coerce.as_choice(
+                self.name, normal_key(value) if normal_key(value) in self.choices else value, self.choices
+            )
+        match self.type:
+            case "boolean":
+                return coerce.as_flag(self.name, value)
+            case "integer":
+                return coerce.as_integer(self.name, value, 0, 10**9)
+            case "number":
+                return coerce.as_number(self.name, value, 0, 10**9)
+            case "array":
+                return value if self.items else list(coerce.as_texts(self.name, value))
+        return coerce.as_text(self.name, value)
+
+
+TAB = Param("tab", "string")
+SESSION = Param("session", "string")
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    name: str
+    summary: str
+    run: Callable[..., Awaitable[Reply]]  # Takes the session, and the arguments that were given; `in` as `within`.
+    params: tuple[Param, ...] = ()
+    example: Mapping[str, object] = field(default_factory=dict)
+    read_only: bool = False
+    queued: bool = True  # It waits for the session's turn, and has it throughout.
+    seconds: float | None = 120  # Its deadline; None when it keeps its own.
+
+    def schema(self) -> dict[str, Any]:
+        offered = [param for param in (*self.params, SESSION) if not param.cli_only]
+        required = [param.name for param in offered if param.required]
+        properties = {param.name: param.schema() for param in offered}
+        return {"type": "object", "properties": properties, **({"required": required} if required else {})}
+
+    def read_arguments(self, raw: Mapping[str, object], *, from_cli: bool) -> dict[str, Any]:
+        params = {param.name: param for param in self.params if from_cli or not param.cli_only}
+        arguments = {}
+        try:
+            for written, value in raw.items():
+                if value is None or value == "" or (name := normal_key(written)) == "session":
+                    continue
+                if name not in params:
+                    known = did_you_mean(name, params) or f" It takes {', '.join(params)}."
+                    raise BadInput(f"`{self.name}` has no argument `{clip(name, 40)}`.{known}")
+                arguments["within" if name == "in" else name] = params[name].read(value)
+            for param in params.values():
+                if param.required and param.name not in arguments:
+                    raise BadInput(f"`{self.name}` needs `{param.name}`.")
+        except BadInput as error:
+            raise BadInput(error.message, hint=f"For example: {to_json(self.example)}") from None
+        return arguments

@@ -1,0 +1,89 @@
+"""The session itself: status, saved logins, and closing."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from pagewitness.core.errors import BadInput
+from pagewitness.core.redaction import mask_fields
+from pagewitness.core.reply import Reply
+from pagewitness.core.text import count_of, one_line, quote
+from pagewitness.tools._tool import Param, Tool
+
+if TYPE_CHECKING:
+    from pagewitness.session.session import Session
+
+
+async def status(session: Session, name: str) -> Reply:
+    """Takes no turn, so that it answers while a step waits or a dialog is open."""
+    from pagewitness.replies.steps import describe_dialog
+
+    browser = session.browser
+    data: dict[str, Any] = {
+        "session": session.name,
+        "control": "automating" if session.is_busy else "idle",
+        "running": browser.context is not None,
+        "tabs": [],
+        "mocks": browser.mocks.in_force,
+        "conditions": browser.emulation.conditions,
+    }
+    extra = {key: value for observer in session.observers for key, value in observer.status().items()}
+    data |= extra
+    lines = [f"session {session.name}: {data['control']}" + ("" if browser.context else ", browser not running")]
+    for tab in list(browser.tabs.values()):
+        title, url, is_current = await tab.read_title(), mask_fields(tab.url), tab is browser.current
+        data["tabs"].append({"id": tab.id, "title": title, "url": url, "current": is_current})
+        lines.append(
+            f"{tab.id} {quote(title, 100)} {one_line(url)}{' (current)' * is_current}{' (crashed)' * tab.crashed}"
+        )
+        lines += [f" {describe_dialog(tab.dialog)}"] if tab.dialog else []
+    lines += [f"mock in force: {mock}" for mock in data["mocks"]]
+    lines += [f"emulating {kind}: {one_line(value)}" for kind, value in data["conditions"].items()]
+    lines += [f"{key}: {one_line(str(value))}" for key, value in extra.items() if key != "control" and value]
+    return Reply("\n".join(lines), data)
+
+
+async def logins(session: Session, name: str) -> Reply:
+    names = session.logins.names()
+    return Reply(f"Saved logins: {', '.join(names) or 'none'}", {"logins": names})
+
+
+async def save_login(session: Session, name: str) -> Reply:
+    async with session.turn():
+        return Reply(f"Saved the login {name} with {count_of(await session.logins.save(name), 'cookie')}.")
+
+
+async def load_login(session: Session, name: str) -> Reply:
+    async with session.turn():
+        await session.logins.load(name)
+    return Reply(f"Loaded the login {name}, in place of all cookies and storage. Open or reload a page to use it.")
+
+
+async def delete_login(session: Session, name: str) -> Reply:
+    session.logins.delete(name)
+    return Reply(f"Deleted the login {name}.")
+
+
+async def close(session: Session, name: str) -> Reply:
+    session.is_over = True
+    await session.close()
+    return Reply(f"Closed the session {session.name}.")
+
+
+ACTIONS = {action.__name__: action for action in (status, logins, save_login, load_login, delete_login, close)}
+
+
+async def browser(session: Session, action: str = "status", name: str = "") -> Reply:
+    if action.endswith("_login") and not name:
+        raise BadInput(f"`{action}` needs `name`.", hint=f'For example: {{"action": "{action}", "name": "admin"}}')
+    return await ACTIONS[action](session, name)
+
+
+TOOL = Tool(
+    "browser",
+    "Status and tabs, saved logins by name, or close the browser.",
+    browser,
+    (Param("action", "string", choices=tuple(ACTIONS), positional=True), Param("name", "string", positional=True)),
+    example={"action": "status"},
+    queued=False,
+)
