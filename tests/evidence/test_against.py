@@ -1,5 +1,4 @@
 from evidence_samples import passed, picture, write
-
 from pagewitness.evidence.against import Baseline
 from pagewitness.evidence.bundle import BundleWriter, read_report
 from pagewitness.evidence.model import Report, StepResult

@@ -6,8 +6,8 @@ import tracemalloc
 from pathlib import Path
 
 import pytest
-from evidence_samples import check_full_of, failed, passed, picture, report_json, review_full_of, write
 
+from evidence_samples import check_full_of, failed, passed, picture, report_json, review_full_of, write
 from pagewitness.core.errors import BadInput
 from pagewitness.core.facts import Exchange, Hit, StepRecord
 from pagewitness.core.redaction import Redactor

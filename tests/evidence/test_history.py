@@ -6,8 +6,8 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from evidence_samples import failed, passed
 
+from evidence_samples import failed, passed
 from pagewitness.core.errors import BadInput
 from pagewitness.evidence.history import History
 from pagewitness.evidence.model import CheckResult

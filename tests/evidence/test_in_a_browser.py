@@ -10,9 +10,9 @@ from pathlib import Path
 
 import playwright
 import pytest
-from evidence_samples import check_full_of, failed, passed, picture, review_full_of, write
 from playwright.sync_api import expect
 
+from evidence_samples import check_full_of, failed, passed, picture, review_full_of, write
 from pagewitness.core.redaction import Redactor
 from pagewitness.evidence.bundle import read_report
 from pagewitness.evidence.model import Attachment, Coverage, Problem, StepResult

@@ -1,6 +1,6 @@
 import pytest
-from evidence_samples import failed, passed, picture, report_json, write
 
+from evidence_samples import failed, passed, picture, report_json, write
 from pagewitness.core.errors import BadInput
 from pagewitness.evidence.manifest import verify
 from pagewitness.evidence.merge import merge_bundles

@@ -5,8 +5,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 import requests
-from evidence_samples import failed, passed
 
+from evidence_samples import failed, passed
 from pagewitness.core.errors import BadInput
 from pagewitness.evidence.model import Report
 from pagewitness.evidence.notify import check_targets, notify_report, send

@@ -1,8 +1,8 @@
 import pytest
-from evidence_samples import check_full_of, failed, passed, review_full_of, write
 from junitparser import JUnitXml
 from markdown_it import MarkdownIt
 
+from evidence_samples import check_full_of, failed, passed, review_full_of, write
 from pagewitness.evidence.model import CheckResult, Coverage, Problem, StepResult, Survivor
 
 HOSTILE = (

@@ -10,13 +10,13 @@ from pathlib import Path
 
 import psutil
 import pytest
-from review.projects import is_gone, until, write
 
 from pagewitness.app.find import find_launch
 from pagewitness.app.launch import Launch
 from pagewitness.app.log_errors import errors_in
 from pagewitness.app.running import start_app
 from pagewitness.core.errors import Unavailable
+from review.projects import is_gone, until, write
 
 pytestmark = pytest.mark.anyio
 

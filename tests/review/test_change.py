@@ -1,7 +1,6 @@
 """Reading a change: its diff, the routes it affects, and the reviewer's brief."""
 
 import pytest
-from review.projects import commit, edit, git, write
 
 from pagewitness.core.errors import BadInput
 from pagewitness.review.base_copy import copy_base
@@ -10,6 +9,7 @@ from pagewitness.review.diff import read_changes
 from pagewitness.review.git import Repository
 from pagewitness.review.imports import Imports
 from pagewitness.review.routes import affected_routes
+from review.projects import commit, edit, git, write
 
 NEXT = {"package.json": '{"dependencies": {"next": "*"}}'}
 

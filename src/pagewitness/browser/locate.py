@@ -84,7 +84,7 @@ async def _search(tab: Tab, target: Target, want: Want, places: Places, role_alo
         try:
             if not await document.is_shown():
                 return None
-            options = {"within": places[document], "roleAlone": role_alone, "limit": _LIMIT}
+            options: dict[str, Any] = {"within": places[document], "roleAlone": role_alone, "limit": _LIMIT}
             answer = await document.call("find", target=wish, want=want, **options)
         except Objection as objection:
             raise refusal_for(objection, str(target), document) from None

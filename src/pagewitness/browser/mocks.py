@@ -74,7 +74,8 @@ class Mocks:
             if mock is not None:
                 await asyncio.sleep(mock.delay)
             if mock is None or mock.only_delays:
-                return await route.fallback()
+                await route.fallback()
+                return
             if entry := self._browser.network.open_entry(request):
                 entry.exchange.mocked = True
             body = mock.body or ""

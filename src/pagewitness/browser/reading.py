@@ -40,7 +40,7 @@ class Outline:
 async def read_outline(
     tab: Tab, scope: Element | None = None, *, whole: bool = False, since: float = 0, baseline: bool = False
 ) -> Outline:
-    """Of a long list only the part around the viewport is read, unless `whole`. What began after `since` is no ticker."""
+    """Unless `whole`, a long list is read only around the viewport. What began after `since` is no ticker."""
     document = scope.document if scope else tab.main
     wish = {"whole": whole, "since": since or tab.now(), "baseline": baseline, "seconds": _WHOLE_SECONDS * whole}
     answer = await document.call("outline", scope=scope and scope.handle, **wish)

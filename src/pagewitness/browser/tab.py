@@ -60,7 +60,7 @@ class Tab:
         page.on("dialog", self._on_dialog)
         page.on("crash", self._on_crash)
         page.on("close", lambda _: self.wake())
-        page.on("framedetached", lambda frame: self._documents.pop(frame, None))
+        page.on("framedetached", self._on_frame_gone)
         self.ready = asyncio.ensure_future(self._prepare())
 
     @property
@@ -124,6 +124,9 @@ class Tab:
             self._asked.cancel()
         self.navigating = address
         self.wake()
+
+    def _on_frame_gone(self, frame: playwright.Frame) -> None:
+        self._documents.pop(frame, None)
 
     def _on_dialog(self, dialog: playwright.Dialog) -> None:
         self._set_dialog(dialog)

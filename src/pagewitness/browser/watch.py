@@ -8,7 +8,7 @@ import ipaddress
 import re
 from collections import deque
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import urlsplit
 
 from pagewitness.browser.console import frames_of
@@ -92,7 +92,7 @@ class Watch:
         summary = f"{exchange.method} {mask_fields(short_url(exchange.url, entry.page_url))} -> "
         summary += exchange.failure or str(exchange.status)
         is_problem = not mark and await self._is_problem(entry)
-        severity = "problem" if is_problem else "warning"
+        severity: Literal["problem", "warning"] = "problem" if is_problem else "warning"
         return Finding(severity, "request", summary, detail, source, mark, exchange.background, exchange, stack)
 
     async def _is_problem(self, entry: Entry) -> bool:

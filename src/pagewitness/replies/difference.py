@@ -42,8 +42,7 @@ def changes_between(before: Sequence[Line], after: Sequence[Line]) -> list[Chang
         elif former.handles != line.handles:
             changes.append(Change("~", line, "renewed"))
     changes += _removals(old, set(partners.values()))
-    changes = [change for change in changes if change.line.tick < 3 or change.line.steady.strip()]
-    return changes
+    return [change for change in changes if change.line.tick < 3 or change.line.steady.strip()]
 
 
 def _only_ticked(former: Line, line: Line) -> bool:

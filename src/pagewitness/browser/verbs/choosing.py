@@ -51,7 +51,8 @@ async def check(attempt: Attempt) -> None:
         return element
 
     if (element := await attempt.keep_trying(once)) is None:
-        return attempt.record.notes.append(f"it was already {word}")
+        attempt.record.notes.append(f"it was already {word}")
+        return
     await attempt.settle()
     field = await _present(attempt, element, "readField")
     if isinstance(field, dict) and field["checked"] is not wanted:

@@ -36,7 +36,8 @@ async def _redraw(attempt: Attempt) -> None:
 async def mock(attempt: Attempt) -> None:
     step, mocks, context = attempt.step, attempt.browser.mocks, attempt.tab.page.context
     if step.subject.lower() == "off":
-        return await mocks.clear(context)
+        await mocks.clear(context)
+        return
     pattern = parse_request(step.subject)
     status = step.status or (int(pattern.status) if pattern.status.isdigit() else None)
     await mocks.add(context, Mock(pattern, status, step.body, step.delay or 0))

@@ -63,7 +63,8 @@ async def fill(attempt: Attempt) -> None:
 
     element, field = await attempt.keep_trying(prepare)
     if field["kind"] == "slider":
-        return await _slide(attempt, element, value)
+        await _slide(attempt, element, value)
+        return
     if field["kind"] == "set":
         attempt.mark_delivered()
         value = await attempt.ask(element, "setField", value=value)
@@ -97,7 +98,8 @@ def _compare(attempt: Attempt, element: Element, field: Field, wanted: str, show
         return
     holds = "something else" if attempt.record.secret else quote(shown, 200)
     if not attempt.record.secret and _is_reformatted(wanted, shown):
-        return attempt.record.notes.append(f"the field reformatted it to {holds}")
+        attempt.record.notes.append(f"the field reformatted it to {holds}")
+        return
     limits = f" ({', '.join(field['limits'])})" if field["limits"] else ""
     hint = "If it needs each key, empty it and use `type`."
     raise Refused(f"{element} did not keep the value: it holds {holds}{limits}.", hint=hint)
@@ -118,7 +120,7 @@ async def _slide(attempt: Attempt, element: Element, value: str) -> None:
         goal = float(value)
     except ValueError:
         raise Refused(f"{element} takes a number.") from None
-    seen = []
+    seen: list[float] = []
     while (now := await attempt.ask(element, "sliderValue")) != goal:
         if now in seen or now is None or len(seen) >= _MAX_SLIDER_KEYS:
             raise Refused(f"{element} stopped at {now}, not {value}.", hint="Choose a value on its scale, or drag it.")
@@ -155,9 +157,8 @@ async def type_text(attempt: Attempt) -> None:
     focus = await _focus_for_keys(attempt, text)
     await attempt.deliver(attempt.tab.page.keyboard.type(text), seconds=len(text) * _SECONDS_PER_KEY)
     if focus is None or focus[1]["kind"] not in ("text", "editor"):
-        return attempt.record.notes.append(
-            f"the keys went to {focus[0] if focus else 'the page'}, which is no text field"
-        )
+        attempt.record.notes.append(f"the keys went to {focus[0] if focus else 'the page'}, which is no text field")
+        return
     element, field = focus
     # Enter and Tab send the field or leave it, and a row of one-character boxes passes the focus on.
     if re.search(r"[\n\t]", text) or (shown := await _read_back(attempt, element)) is None or text in shown:
@@ -167,7 +168,8 @@ async def type_text(attempt: Attempt) -> None:
     holds = "something else" if attempt.record.secret else quote(shown, 200)
     with suppress(Objection):
         if not (await element.call("readField"))["focused"]:
-            return attempt.record.notes.append(f"the focus moved on; {element} holds {holds}")
+            attempt.record.notes.append(f"the focus moved on; {element} holds {holds}")
+            return
     if _letters(text) not in _letters(shown) or shown == (field["value"] or ""):
         raise Refused(f"{element} did not keep what was typed: it holds {holds}.")
     attempt.record.notes.append(f"the field reformatted it to {holds}")

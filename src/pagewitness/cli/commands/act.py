@@ -34,7 +34,8 @@ def command(file: str, **options: Any) -> None:
 
 
 def _from_yaml(text: str, source: str) -> object:
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     try:
         return YAML(typ="base").load(text)  # Keeps `no`, `007` and `1.10` as typed.
