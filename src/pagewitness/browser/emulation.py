@@ -62,6 +62,14 @@ class Emulation:
         for kind in self.conditions:
             await self._apply(tab, kind)
 
+    async def restore(self, tab: Tab) -> None:
+        """Another CDP client has left, and taken the tab's emulation with it."""
+        if size := tab.page.viewport_size:
+            # Playwright sends nothing for a size that it believes is in force.
+            await tab.guard(tab.page.set_viewport_size({**size, "height": size["height"] + 1}), navigation=False)
+            await tab.guard(tab.page.set_viewport_size(size), navigation=False)
+        await self.prepare(tab)
+
     async def _apply_device(self, tab: Tab, was_device: bool) -> None:
         size = self.device["viewport"]
         await tab.guard(tab.page.set_viewport_size(size), navigation=False)

@@ -71,6 +71,7 @@ class PageHeap:
         heap = self.heap
         # From the page's globals first: a path through them means something to its author.
         globals_ = [node for node in range(len(heap)) if heap.name(node).startswith("Window [JSGlobalObject]")]
+        self.global_ids = {heap.ids[node] for node in globals_}
         self._spread([(0, node) for node in globals_ if heap.type(node) == "object"])
         self._spread([(0, node) for node in heap.held(0)])
         behind_tools: set[int] = set()
@@ -216,6 +217,8 @@ def _detached(page: PageHeap) -> list[Line]:
 def _holders(page: PageHeap, earlier: PageHeap | None) -> list[Line]:
     """Where memory piles up: objects that hold much, and not just by holding one other that does."""
     heap = page.heap
+    if earlier and page.global_ids.isdisjoint(earlier.global_ids):
+        return []  # Ids mean nothing from one load of a page to another.
     had = dict(zip(earlier.heap.ids, earlier.heap.retained, strict=True)) if earlier else {}
     growth = {
         node: grown

@@ -37,7 +37,8 @@ try {
     ? lighthouse.snapshot(page, options)
     : lighthouse.navigation(page, page.url(), options));
   writeFileSync(join(out, "report.json"), JSON.stringify(lhr));
-  writeFileSync(join(out, "report.html"), lighthouse.generateReport(lhr, "html"));
+  // The parent masks secrets in the result, and then puts it in the place of this mark.
+  writeFileSync(join(out, "report.html"), lighthouse.generateReport("pagewitness-result", "html"));
   process.exit(0);
 } catch (error) {
   writeFileSync(join(out, "error.txt"), String(error?.friendlyMessage ?? error?.message ?? error));

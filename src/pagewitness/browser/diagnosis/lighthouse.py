@@ -8,7 +8,7 @@ import json
 import os
 import re
 import tempfile
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -33,12 +33,13 @@ _METRICS = {
 
 @dataclass(frozen=True, slots=True)
 class LighthouseReport:
-    json: str
+    result: dict[str, Any]
+    json: str  # With secrets masked, like `html`.
     html: str
 
 
 async def run_lighthouse(
-    browser: CDPSession, target: str, package: Path, *, mode: str, device: str, categories: Sequence[str] | None = None
+    browser: CDPSession, target: str, package: Path, *, mode: str, device: str, hide: Callable[[Any], Any], categories: Sequence[str] | None = None
 ) -> LighthouseReport:
     """`browser` is a session on the browser itself, and `target` the tab's target id. A navigation reloads the tab."""
     with tempfile.TemporaryDirectory(prefix="pagewitness-lighthouse-") as name:
@@ -67,7 +68,10 @@ async def run_lighthouse(
             text = said.read_text(encoding="utf-8", errors="replace")
             why = next((line for line in text.splitlines() if "Error" in line), text) or f"exit status {status}"
             raise Refused(f"Lighthouse failed: {one_line(why)}", hint="`pagewitness doctor` checks its install.")
-        return LighthouseReport(*((out / f"report.{kind}").read_text(encoding="utf-8") for kind in ("json", "html")))
+        result = json.loads((out / "report.json").read_bytes())
+        masked = json.dumps(hide(result)).replace("<", "\\u003c")
+        page = (out / "report.html").read_text(encoding="utf-8").replace('"pagewitness-result"', masked)
+        return LighthouseReport(result, masked, page)
 
 
 async def _relay(browser: CDPSession, process: asyncio.subprocess.Process) -> None:

@@ -20,13 +20,8 @@ _SCRIPT_SECONDS = 3
 
 
 async def word_topics(tab: Tab, findings: Findings, *, most: int) -> dict[str, list[str]]:
-    """Up to `most` lines on each topic that has any, and a last one that counts the rest."""
-    worded = {}
-    for topic, lines in findings.topics.items():
-        if lines:
-            worded[topic] = [await _word(tab, line) for line in lines[:most]]
-            worded[topic] += [f"{topic}: {len(lines) - most:,} more"] if len(lines) > most else []
-    return worded
+    """Up to `most` lines on each topic that has any."""
+    return {topic: [await _word(tab, line) for line in lines[:most]] for topic, lines in findings.topics.items() if lines}
 
 
 async def _word(tab: Tab, line: Line) -> str:

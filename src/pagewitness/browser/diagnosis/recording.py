@@ -5,14 +5,17 @@ from __future__ import annotations
 import asyncio
 import base64
 import contextlib
+import time
 from collections.abc import Iterator
 from typing import Any
 
 from playwright.async_api import CDPSession, Error, Page
 
 from pagewitness.browser.diagnosis.heap import MAX_SNAPSHOT_BYTES
+from pagewitness.browser.tab import Tab
 from pagewitness.core.errors import Refused
 
+_QUIET_SECONDS = 1
 _TRACE_BUFFER_KB = 100_000
 # What DevTools' Performance panel records, less the screenshots, in which a secret could not be masked.
 _CATEGORIES = [
@@ -31,7 +34,7 @@ class TraceRecorder:
         self.overflowed = False
 
     @classmethod
-    async def start(cls, page: Page) -> TraceRecorder:
+    async def start(cls, page: Page, *, use_cache: bool) -> TraceRecorder:
         cdp = await page.context.new_cdp_session(page)
         config = {
             "includedCategories": _CATEGORIES,
@@ -42,6 +45,9 @@ class TraceRecorder:
         recorder = cls(cdp, "")
         try:
             recorder.frame = (await cdp.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+            if not use_cache:
+                await cdp.send("Network.enable", {"maxTotalBufferSize": 0})
+                await cdp.send("Network.setCacheDisabled", {"cacheDisabled": True})
             await cdp.send("Tracing.start", {"transferMode": "ReturnAsStream", "traceConfig": config})
         except BaseException as error:
             await recorder.discard()
@@ -71,6 +77,20 @@ class TraceRecorder:
     async def discard(self) -> None:
         with contextlib.suppress(Error):
             await self._cdp.detach()
+
+
+async def wait_for_quiet(tab: Tab) -> bool:
+    """Late images and scripts belong to a load too. False if the page was still at it when time ran out."""
+    with contextlib.suppress(Error):
+        await tab.page.wait_for_load_state("load", timeout=tab.browser.settings.load_timeout * 1000)
+        network, end = tab.browser.network, time.monotonic() + tab.browser.settings.timeout
+        while time.monotonic() < end:
+            count = network.count
+            await asyncio.sleep(_QUIET_SECONDS)
+            own = (entry.exchange for entry in network.entries if (entry.exchange.tab, entry.load) == (tab.id, tab.loads))
+            if network.count == count and all(exchange.finished or exchange.kind in ("eventsource", "media") for exchange in own):
+                return True
+    return False
 
 
 async def take_heap_snapshot(cdp: CDPSession) -> str:
