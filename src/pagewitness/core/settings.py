@@ -53,6 +53,9 @@ class Settings(Section):
     allow: list[str] = Field(default=[], description="Patterns of requests, exceptions and log lines to excuse.")
     secrets: dict[str, Secret] = Field(default={}, description="What `${secret.NAME}` stands for.")
 
+    bind: str = Field(default="127.0.0.1", description="The address that the panel and `mcp --port` listen on.")
+    host_names: list[str] = Field(default=[], description="More names under which those may be reached.")
+
     timeout: float = Field(default=5, gt=0, le=600, description="Seconds that a step waits.")
     load_timeout: float = Field(default=30, gt=0, le=600, description="Seconds that `open` waits for an answer.")
     budget: int = Field(default=1500, ge=200, le=100_000, description="Tokens in a reply.")
