@@ -1,0 +1,79 @@
+from __future__ import annotations
+
+import json
+import time
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from pagewitness.demo.app import DemoApp
+    from pagewitness.demo.tour import Scene
+
+_USUAL_BUG = "save-500"
+_COLOURS = {"OK": "green", "PROBLEM": "red", "FAILED": "red", "!": "red", "?": "yellow"}
+
+
+@click.command("demo")
+@click.option("--headed", is_flag=True, help="Show the browser's window.")
+@click.option("--bug", "bugs", multiple=True, metavar="NAME", help=f"Plant this bug. The tour's default: {_USUAL_BUG}.")
+@click.option("--serve", is_flag=True, help="Only serve the app, to try things on it yourself.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="The app's port. Default: a free one.")
+def command(headed: bool, bugs: tuple[str, ...], serve: bool, port: int) -> None:
+    """Watch a save that says "Saved" being caught as a 500, in a small admin app."""
+    from pagewitness.demo.app import DemoApp
+
+    with DemoApp(bugs or ([] if serve else [_USUAL_BUG]), port) as app:
+        if serve:
+            _serve(app)
+        else:
+            _tour(app, headed)
+
+
+def _serve(app: DemoApp) -> None:
+    from pagewitness.demo.app import EMAIL, PASSWORD
+
+    click.echo(f"The demo app is at {app.url}\nLog in as {EMAIL} with {PASSWORD}. Ctrl+C ends it.")
+    with suppress(KeyboardInterrupt):
+        while True:
+            time.sleep(3600)
+
+
+def _tour(app: DemoApp, headed: bool) -> None:
+    import asyncio
+
+    from pagewitness.demo.bugs import BUGS
+    from pagewitness.demo.tour import connected, take_tour
+
+    async def run(project: Path) -> list[str]:
+        async with connected(app.url, project, ["--headed"] if headed else []) as client:
+            return await take_tour(client, _show)
+
+    click.echo(f"An MCP client drives a small admin app at {app.url}. Each call (>) is followed by its whole reply.")
+    for name in app.bugs:
+        click.echo(f"Planted: {BUGS[name].description}")
+    with TemporaryDirectory(prefix="pagewitness-demo-") as project:
+        replies = asyncio.run(run(Path(project)))
+    problems = [line for reply in replies for line in reply.splitlines() if line.startswith("! ")]
+    click.secho("\nCaught, with no call to look at logs:" if problems else "\nNo problem was reported.", bold=True)
+    for line in problems:
+        click.echo(f"  {_coloured(line)}")
+    if not replies[-1].startswith(("OK", "PROBLEM")):
+        click.echo("The tour stopped at a step that failed; its reply says why.")
+        click.get_current_context().exit(1)
+
+
+def _show(scene: Scene, reply: str) -> None:
+    click.secho(f"\n{scene.title}", bold=True)
+    for step in scene.steps:
+        click.secho(f"  > {json.dumps(step)}", fg="cyan")
+    for line in reply.splitlines():
+        click.echo(f"  {_coloured(line)}")
+
+
+def _coloured(line: str) -> str:
+    colour = _COLOURS.get(line.partition(" ")[0])
+    return click.style(line, fg=colour) if colour else line
