@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
+from pagewitness.cli.options import shared
 from pagewitness.core.errors import BadInput
 from pagewitness.core.files import safe_name
 from pagewitness.core.text import one_line
@@ -85,6 +86,7 @@ def reporting_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def gather(**arguments: Any) -> None:
+        arguments["as_json"] = shared(arguments, "as_json")
         reporting = Reporting(**{field.name: arguments.pop(field.name) for field in fields(Reporting)})
         if reporting.notify:
             from pagewitness.evidence.notify import check_targets

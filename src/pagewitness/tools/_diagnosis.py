@@ -26,7 +26,7 @@ from pagewitness.browser.diagnosis.recording import TraceRecorder, take_heap_sna
 from pagewitness.browser.diagnosis.timeline import Timeline
 from pagewitness.browser.diagnosis.vitals import measure_vitals
 from pagewitness.browser.tab import Tab
-from pagewitness.core.errors import Refused, Unavailable
+from pagewitness.core.errors import BadInput, Refused, Unavailable
 from pagewitness.core.files import unused_path, write_atomically
 from pagewitness.core.redaction import Redactor
 from pagewitness.core.reply import Reply
@@ -36,11 +36,17 @@ from pagewitness.replies.budget import tokens
 from pagewitness.replies.steps import word_findings
 from pagewitness.session.observer import Observer
 from pagewitness.session.session import Session
-from pagewitness.tools._shared import late_lines
+from pagewitness.tools._shared import late_lines, ready_tab
 
 _LINES_IN_TEXT = 4
 _LINES_IN_DATA = 30
 _SNAPSHOT_SECONDS = 120
+_KINDS = {
+    "vitals": (("load",), ()),
+    "trace": (("load", "start", "stop"), ("mode", "file")),
+    "lighthouse": (("load", "snapshot"), ("mode", "device", "file")),
+    "memory": (("load",), ("file", "against")),
+}
 _STRINGS = '"strings":'
 
 
@@ -49,6 +55,7 @@ class Diagnosis(Observer):
 
     def __init__(self, session: Session) -> None:
         self.recording: tuple[Tab, TraceRecorder] | None = None
+        self.trace_file = ""
         self.snapshots: dict[str, tuple[int, Path]] = {}  # By tab: which of its documents, and the file.
 
     def status(self) -> dict[str, Any]:
@@ -57,6 +64,28 @@ class Diagnosis(Observer):
     async def close(self) -> None:
         if self.recording:
             await self.recording[1].discard()
+
+
+async def diagnose(session: Session, kind: str, tab: str | None = None, **given: str) -> Reply:
+    """The `audit` tool's arguments for these kinds."""
+    modes, takes = _KINDS[kind]
+    for name in given.keys() - takes:
+        raise BadInput(f"audit {kind} takes no `{name}`.", hint=f"It takes {', '.join([*takes, 'tab'])}.")
+    mode = given.pop("mode", "load")
+    if mode not in modes:
+        raise BadInput(f"audit {kind} has no mode {mode}.", hint=f"Its modes are {', '.join(modes)}.")
+    file = given.get("file", "")
+    if mode == "stop":
+        return await stop_trace(session, file=file)
+    shown = await ready_tab(session, tab)
+    if kind == "vitals":
+        return await vitals(session, shown)
+    if kind == "memory":
+        return await memory(session, shown, **given)
+    if kind == "lighthouse":
+        how = "navigation" if mode == "load" else mode
+        return await lighthouse(session, shown, mode=how, device=given.get("device", "desktop"), file=file)
+    return await (trace_load(session, shown, file=file) if mode == "load" else start_trace(session, shown, file=file))
 
 
 async def vitals(session: Session, tab: Tab) -> Reply:
@@ -79,19 +108,23 @@ async def trace_load(session: Session, tab: Tab, *, file: str = "", use_cache: b
         state.recording = None
 
 
-async def start_trace(session: Session, tab: Tab, *, use_cache: bool = True) -> Reply:
+async def start_trace(session: Session, tab: Tab, *, file: str = "", use_cache: bool = True) -> Reply:
     _cdp(tab)
     state = session.feature(Diagnosis)
     if state.recording and not state.recording[0].page.is_closed():
         raise Refused(f"A trace is already recording in {state.recording[0].id}.", hint="End it with `mode` stop.")
+    state.trace_file = file and str(_path_for(session, file, ""))
     state.recording = tab, await tab.guard(TraceRecorder.start(tab.page, use_cache=use_cache))
     return Reply(f"Recording a trace of {tab.id}. Do the steps, then audit trace with `mode` stop.")
 
 
 async def stop_trace(session: Session, *, file: str = "", notes: Sequence[str] = ()) -> Reply:
-    state, path = session.feature(Diagnosis), _path_for(session, file, "trace.json")
+    state = session.feature(Diagnosis)
+    path = _path_for(session, file or state.trace_file, "trace.json")
     if state.recording is None:
-        raise Refused("No trace is recording.", hint="Begin one with `mode` start, or leave `mode` out to trace a load.")
+        raise Refused(
+            "No trace is recording.", hint="Begin one with `mode` start, or leave `mode` out to trace a load."
+        )
     tab, recorder = state.recording
     if (obstacle := tab.obstacle(navigation=False)) and obstacle.why == "dialog":
         raise obstacle
@@ -134,7 +167,15 @@ async def lighthouse(
     target = (await tab.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
     async with extensions.browser_session(session.browser) as browser:
         try:
-            report = await run_lighthouse(browser, target, install.folder, mode=mode, device=device, categories=categories, hide=session.redactor.data)
+            report = await run_lighthouse(
+                browser,
+                target,
+                install.folder,
+                mode=mode,
+                device=device,
+                categories=categories,
+                hide=session.redactor.data,
+            )
         finally:
             with suppress(Error, Refused):  # Lighthouse has set its own screen and speeds over ours.
                 await session.browser.emulation.restore(tab)
@@ -167,7 +208,7 @@ def _keep_heap(text: str, path: Path, redactor: Redactor) -> Heap:
     heap = Heap(data)
     if (strings := redactor.data(data["strings"])) != data["strings"]:
         # DevTools reads the file as a stream, and needs the numbers laid out as V8 wrote them.
-        text = f'{text[: text.index(_STRINGS)]}{_STRINGS}{json.dumps(strings)}}}'
+        text = f"{text[: text.index(_STRINGS)]}{_STRINGS}{json.dumps(strings)}}}"
     _save(path, text)
     return heap
 

@@ -1,4 +1,4 @@
-"""The session itself: status, saved logins, and closing."""
+"""The session itself: status, saved logins, HAR export, extensions, and closing."""
 
 from __future__ import annotations
 
@@ -73,7 +73,26 @@ async def close(session: Session, name: str) -> Reply:
 ACTIONS = {action.__name__: action for action in (status, logins, save_login, load_login, delete_login, close)}
 
 
-async def browser(session: Session, action: str = "status", name: str = "") -> Reply:
+_DIAGNOSIS = ("har", "extensions", "load_extension", "remove_extension")
+
+
+async def _diagnose(session: Session, action: str, subject: str) -> Reply:
+    from pagewitness.tools import _diagnosis
+
+    if action.endswith("_extension") and not subject:
+        raise BadInput(f"`{action}` needs `path`.", hint="Give the folder of an unpacked extension.")
+    async with session.turn():
+        if action == "har":
+            return await _diagnosis.export_har(session, subject)
+        if action == "extensions":
+            return await _diagnosis.list_extensions(session)
+        change = _diagnosis.load_extension if action == "load_extension" else _diagnosis.remove_extension
+        return await change(session, subject)
+
+
+async def browser(session: Session, action: str = "status", name: str = "", path: str = "") -> Reply:
+    if action in _DIAGNOSIS:
+        return await _diagnose(session, action, path or name)
     if action.endswith("_login") and not name:
         raise BadInput(f"`{action}` needs `name`.", hint=f'For example: {{"action": "{action}", "name": "admin"}}')
     return await ACTIONS[action](session, name)
@@ -81,9 +100,13 @@ async def browser(session: Session, action: str = "status", name: str = "") -> R
 
 TOOL = Tool(
     "browser",
-    "Status and tabs, saved logins by name, or close the browser.",
+    "Status and tabs, saved logins by name, a HAR file, unpacked extensions, or close the browser.",
     browser,
-    (Param("action", "string", choices=tuple(ACTIONS), positional=True), Param("name", "string", positional=True)),
+    (
+        Param("action", "string", choices=(*ACTIONS, *_DIAGNOSIS), positional=True),
+        Param("name", "string", positional=True),
+        Param("path", "string", is_path=True),
+    ),
     example={"action": "status"},
     queued=False,
 )

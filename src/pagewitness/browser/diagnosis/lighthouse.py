@@ -39,7 +39,14 @@ class LighthouseReport:
 
 
 async def run_lighthouse(
-    browser: CDPSession, target: str, package: Path, *, mode: str, device: str, hide: Callable[[Any], Any], categories: Sequence[str] | None = None
+    browser: CDPSession,
+    target: str,
+    package: Path,
+    *,
+    mode: str,
+    device: str,
+    hide: Callable[[Any], Any],
+    categories: Sequence[str] | None = None,
 ) -> LighthouseReport:
     """`browser` is a session on the browser itself, and `target` the tab's target id. A navigation reloads the tab."""
     with tempfile.TemporaryDirectory(prefix="pagewitness-lighthouse-") as name:

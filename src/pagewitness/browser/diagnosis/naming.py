@@ -21,7 +21,9 @@ _SCRIPT_SECONDS = 3
 
 async def word_topics(tab: Tab, findings: Findings, *, most: int) -> dict[str, list[str]]:
     """Up to `most` lines on each topic that has any."""
-    return {topic: [await _word(tab, line) for line in lines[:most]] for topic, lines in findings.topics.items() if lines}
+    return {
+        topic: [await _word(tab, line) for line in lines[:most]] for topic, lines in findings.topics.items() if lines
+    }
 
 
 async def _word(tab: Tab, line: Line) -> str:

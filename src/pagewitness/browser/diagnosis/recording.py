@@ -87,8 +87,12 @@ async def wait_for_quiet(tab: Tab) -> bool:
         while time.monotonic() < end:
             count = network.count
             await asyncio.sleep(_QUIET_SECONDS)
-            own = (entry.exchange for entry in network.entries if (entry.exchange.tab, entry.load) == (tab.id, tab.loads))
-            if network.count == count and all(exchange.finished or exchange.kind in ("eventsource", "media") for exchange in own):
+            own = (
+                entry.exchange for entry in network.entries if (entry.exchange.tab, entry.load) == (tab.id, tab.loads)
+            )
+            if network.count == count and all(
+                exchange.finished or exchange.kind in ("eventsource", "media") for exchange in own
+            ):
                 return True
     return False
 

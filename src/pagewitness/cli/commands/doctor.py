@@ -2,20 +2,23 @@ from __future__ import annotations
 
 import json
 from dataclasses import asdict
+from typing import Any
 
 import click
 
+from pagewitness.cli.options import setting_options, shared, take_flags, with_options
 from pagewitness.core.text import count_of, one_line, to_json
 
 
 @click.command("doctor")
 @click.option("--json", "as_json", is_flag=True, help="Print the facts as data, with every setting.")
-def command(as_json: bool) -> None:
+@with_options(*setting_options(hidden=True))
+def command(**options: Any) -> None:
     """Report versions, the browser and settings, and what is wrong."""
     from pagewitness.browser.diagnosis.doctor import examine
 
-    health = examine({})
-    if as_json:
+    health = examine(take_flags(options))
+    if shared(options, "as_json"):
         click.echo(json.dumps({"ok": not health.problems, **asdict(health)}))
     else:
         lines = [", ".join(f"{name} {version}" for name, version in health.versions.items())]

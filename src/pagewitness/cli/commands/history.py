@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from pagewitness.cli.options import shared
 from pagewitness.cli.reporting import history_option, stability_option
 from pagewitness.core.errors import BadInput
 from pagewitness.core.text import count_of, one_line
@@ -33,7 +34,7 @@ def command(history: Path | None, min_stability: float, as_json: bool) -> None:
     settings = load_settings()
     path = history or default_path(settings.home, settings.project)
     standings = History(path).standings(min_stability) if path.exists() else []
-    if as_json:
+    if shared({"as_json": as_json}, "as_json"):
         click.echo(json.dumps({"checks": [asdict(standing) for standing in standings]}))
     elif standings:
         heading = f"STABILITY  TIME    RUNS  {'LATEST':{_LATEST}}  CHECK"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from pagewitness.cli.options import shared
 from pagewitness.core.text import count_of, quote
 from pagewitness.evidence import manifest
 
@@ -17,7 +18,7 @@ def command(bundle: Path, as_json: bool) -> None:
     """Name any file of a bundle that was changed, removed or added."""
     found = manifest.verify(bundle)
     digest = manifest.digest(bundle / manifest.NAME)
-    if as_json:
+    if shared({"as_json": as_json}, "as_json"):
         click.echo(json.dumps({"intact": not found.faults, "manifest_sha256": digest, **asdict(found)}))
     elif found.faults:
         click.echo("\n".join([*found.faults, f"FAILED {bundle} is not as it was written."]))
