@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from django_admin import make_project, serving
 from doors import Agent, Cli
 from pagewitness import client
 from pagewitness.browser.engine import Engine
@@ -88,3 +89,10 @@ def environment(home):
 @pytest.fixture
 def cli(project, environment):
     return Cli(project, environment)
+
+
+@pytest.fixture(scope="session")
+def django_admin(tmp_path_factory):
+    """The URL of a Django site whose admin is at /admin/. Tests share it, so each names its own records."""
+    with serving(make_project(tmp_path_factory.mktemp("django"))) as url:
+        yield url
