@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from pagewitness.core.text import count_of
 from pagewitness.replies.lines import Line, RefOf
@@ -14,6 +15,8 @@ _PIECE = re.compile(r"[A-Za-z]{1,6}|\d{1,2}|[!-/:-@\[-`{-~]{1,2}|[^\x00-\x7f]|\n
 _TOKENS_PER_REF = 4
 _TOKENS_PER_GAP = 7
 _FOOTER_TOKENS = 30
+_MIN_REPEATED = 10
+_SEPARATORS = frozenset(f'"{mark}"' for mark in "/|›»·•>")
 
 
 def tokens(text: str) -> int:
@@ -31,10 +34,14 @@ class Fitted:
     is_whole: bool
 
 
-def fit_outline(lines: Sequence[Line], budget: int, ref_of: RefOf) -> Fitted:
-    """Dialogs and messages first, then the viewport, then outwards from it; printed in the page's order."""
-    usable = [line for line in lines if not line.behind] or list(lines)
-    chosen = _choose(usable, budget - _FOOTER_TOKENS)
+def fit_outline(lines: Sequence[Line], budget: int, ref_of: RefOf, former: Sequence[Line] = ()) -> Fitted:
+    """Dialogs and messages first, then the viewport, then outwards from it; printed in the page's order.
+
+    `former` is the same page before it was loaded again: what is out of view and has not changed is not repeated.
+    """
+    usable = _without_separators([line for line in lines if not line.behind] or list(lines))
+    repeated = _repeated(usable, former)
+    chosen = _choose(usable, budget - _FOOTER_TOKENS, repeated)
     text: list[str] = []
     left_out = run = 0
     for index, line in enumerate(usable):
@@ -47,17 +54,41 @@ def fit_outline(lines: Sequence[Line], budget: int, ref_of: RefOf) -> Fitted:
         text.append(" " * line.depth + line.shown(ref_of))
     left_out += run
     if left_out:
-        text.append(f"… {count_of(left_out, 'line')} left out: look with find, in or more")
+        same = len(repeated - chosen)
+        as_before = "" if not same else " (as before)" if same == left_out else f" ({same:,} as before)"
+        text.append(f"… {count_of(left_out, 'line')} left out{as_before}: look with find, in or more")
     if len(usable) < len(lines):
         text.append("… the rest is behind the dialog" if any("dialog" in line.role for line in usable) else "… inert")
     return Fitted(text, [usable[index] for index in sorted(chosen)], not left_out)
 
 
-def _choose(lines: Sequence[Line], budget: int) -> set[int]:
+def _without_separators(lines: Sequence[Line]) -> list[Line]:
+    """The marks between the links of a menu or a trail say nothing."""
+    return [
+        line
+        for index, line in enumerate(lines)
+        if not (index and line.text in _SEPARATORS and lines[index - 1].role == "link")
+    ]
+
+
+def _repeated(lines: Sequence[Line], former: Sequence[Line]) -> set[int]:
+    """The lines out of view that read as they did, after the same line. A few are not worth leaving out."""
+    if not former:
+        return set()
+    known = {(one.bare, other.bare) for one, other in pairwise(_without_separators(former))}
+    same = {
+        index
+        for index, (one, other) in enumerate(pairwise(lines), 1)
+        if other.far and not (other.urgent and other.role != "listbox") and (one.bare, other.bare) in known
+    }
+    return same if len(same) >= _MIN_REPEATED else set()
+
+
+def _choose(lines: Sequence[Line], budget: int, repeated: set[int]) -> set[int]:
     parents = parents_of(lines)
     # Looking down the page is worth more than looking back up.
     order = sorted(
-        (index for index, line in enumerate(lines) if not line.skipped),
+        (index for index, line in enumerate(lines) if not line.skipped and index not in repeated),
         key=lambda index: (not lines[index].urgent, max(lines[index].far, -3 * lines[index].far), index),
     )
     chosen: set[int] = set()

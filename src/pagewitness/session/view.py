@@ -48,7 +48,8 @@ class View:
         outline, lines = await self._read(tab, since)
         budget = max(budget, _MIN_BUDGET)
         if before is None or before.document != outline.document:
-            return self._whole(outline, lines, budget)
+            came_back = before is not None and before.url == outline.url
+            return self._whole(outline, lines, budget, before.lines if before and came_back else ())
         changes = changes_between(before.lines, lines)
         fresh = sum(change.sign == "+" for change in changes)
         went = sum(1 + change.inside for change in changes if change.sign == "-")
@@ -81,9 +82,9 @@ class View:
         self._last_tab = tab.id
         return outline, lines
 
-    def _whole(self, outline: Outline, lines: list[Line], budget: int) -> list[str]:
+    def _whole(self, outline: Outline, lines: list[Line], budget: int, former: Sequence[Line] = ()) -> list[str]:
         heading = self._heading(outline)
-        fitted = fit_outline(lines, budget - tokens(heading), outline.ref_of)
+        fitted = fit_outline(lines, budget - tokens(heading), outline.ref_of, former)
         self._rest, self._shown_of_page = (), None if fitted.is_whole else (outline.tab, fitted.shown)
         return [heading, *(fitted.text or ["(nothing is shown)"])]
 
