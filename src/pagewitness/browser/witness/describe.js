@@ -2,6 +2,7 @@
 
 import { attribute, box, census, childrenOf, isElement, labelsOf, nearest, parentOf, queryAll, style, traverse } from "./dom.js";
 import { kindOfField } from "./fields.js";
+import { fingerprint } from "./fingerprint.js";
 import { handleOf } from "./handles.js";
 import { asScope, find } from "./match.js";
 import { contextOf, holderOf } from "./meaning.js";
@@ -16,7 +17,6 @@ import { clip, linesOf, textOf } from "./text.js";
 const STYLES =
   "display position visibility opacity color background-color font-family font-size font-weight margin padding border " +
   "overflow z-index cursor pointer-events transform";
-const TELLING_ATTRIBUTES = "id name type class href src placeholder title alt aria-label data-testid".split(" ");
 const VOID = /^(area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr)$/;
 
 /** @param {Element} element */
@@ -92,21 +92,6 @@ function durable(element) {
     if (way) return { target: way, within };
   }
   return { target: target("css", selectorFor(element)), within: null };
-}
-
-/** @param {Element} element */
-function fingerprint(element) {
-  const own = box(faceOf(element) ?? element);
-  const block = nearest(parentOf(element), (each) => (each.textContent?.trim().length ?? 0) > (element.textContent?.trim().length ?? 0));
-  const isSmall = block && block.getElementsByTagName("*").length < 300;
-  const form = element.closest("form, dialog, [role=dialog]");
-  return {
-    tag: element.localName,
-    attributes: Object.fromEntries(TELLING_ATTRIBUTES.filter((name) => element.hasAttribute(name)).map((name) => [name, clip(attribute(element, name), 120)])),
-    neighbours: isSmall ? linesOf(block).filter((line) => line !== shownName(element)).slice(0, 6).map((line) => clip(line, 60)) : [],
-    form: form ? nameOf(form) || attribute(form, "id") || attribute(form, "action") || form.localName : "",
-    position: [own.left + scrollX, own.top + scrollY, own.width, own.height].map(Math.round),
-  };
 }
 
 /** @param {Element} element */

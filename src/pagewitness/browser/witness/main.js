@@ -5,6 +5,7 @@ import { brief, facts, inspect, markup, record, tables } from "./describe.js";
 import { asData } from "./data.js";
 import { adoptRoot, attribute, box, focused, forget, holds, queryAll, style } from "./dom.js";
 import { chooseOptions, fieldIn, focus, readField, setField, showsChoice } from "./fields.js";
+import { candidates } from "./fingerprint.js";
 import { Refusal, documentId, elementOf, handleOf, identityOf } from "./handles.js";
 import { boxesOfTexts, shownTexts } from "./masks.js";
 import { asScope, find, findHidden } from "./match.js";
@@ -45,6 +46,7 @@ const calls = {
   },
   findHidden: ({ target }) => findHidden(target).slice(0, 3).map(brief),
   record: ({ handle }) => record(elementOf(handle)),
+  candidates: (wish) => candidates({ ...wish, within: wish.within?.map(elementOf) ?? null }).map(({ element, ...rest }) => ({ ...brief(element), ...rest })),
   facts: ({ handle }) => facts(elementOf(handle)),
   inspect: ({ handle }) => inspect(elementOf(handle)),
   aim: (wish) => aim(wish.handle, wish, brief),

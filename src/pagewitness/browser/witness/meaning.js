@@ -24,7 +24,7 @@ const typed = new WeakMap();
 listen(window, "input", ({ target }) => typed.set(target, target.value));
 
 /** The texts that say which record this is. Read without styles, since every row of a table needs them. */
-const textsOf = remembered((/** @type {Element} */ root) => {
+export const textsOf = remembered((/** @type {Element} */ root) => {
   /** @type {string[]} */
   const texts = [];
   traverse(root, {

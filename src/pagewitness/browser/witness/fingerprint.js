@@ -1,0 +1,127 @@
+// What is noted of an element so that it can be known again after a redesign, and the elements that it might now be.
+
+import { attribute, box, census, holds, labelsOf, nearest, parentOf, queryAll, remembered } from "./dom.js";
+import { holderOf, textsOf } from "./meaning.js";
+import { nameOf, shownName } from "./names.js";
+import { isClickable, isControl, isDisabled, roleOf, shownRole } from "./roles.js";
+import { faceOf, isBehind, isVisible } from "./sight.js";
+import { clip, linesOf } from "./text.js";
+
+const TELLING_ATTRIBUTES = "id name type class href src placeholder title alt aria-label data-testid formaction".split(" ");
+const CONTROLS =
+  "a[href], button, input:not([type=hidden]), select, textarea, summary, [contenteditable=true], [onclick], [role=button], [role=link], " +
+  "[role=tab], [role^=menuitem], [role=option], [role=checkbox], [role=radio], [role=switch], [role=combobox], [role=textbox]";
+const NEAR = 5;
+const ALIKE = 10;
+const SCANNED = 500; // On each side, so that a huge table costs no more than a small one.
+
+const controls = remembered((/** @type {Document} */ _) => queryAll(CONTROLS));
+/** @param {Element} element */
+const shortName = (element) => clip(shownName(element), 60);
+/** @param {Element} element */
+const roughText = (element) =>
+  [element.textContent?.slice(0, 200), ...["aria-label", "title", "placeholder"].map((name) => attribute(element, name)), ...labelsOf(element).map((label) => label.textContent), element.matches("[type=submit], [type=button]") ? attribute(element, "value") : ""].join(" ").toLowerCase();
+
+/** What the page's code knows a control by. @param {Element} element */
+function keyOf(element) {
+  const choice = element.matches("button, [type=radio], [type=checkbox]") && attribute(element, "value");
+  const name = attribute(element, "name") + (choice ? `=${choice}` : "");
+  return clip(attribute(element, "data-testid") || name || attribute(element, "href").replace(/^(#|javascript:.*)$/, "") || attribute(element, "id"), 120);
+}
+
+/** The controls before and after, the nearest first. @param {Element} element */
+function around(element) {
+  const all = controls(document);
+  const own = all.indexOf(element);
+  const next = own < 0 ? all.findIndex((other) => element.compareDocumentPosition(other) & 4) : own + 1;
+  const end = next < 0 ? all.length : next;
+  const isApart = (/** @type {Element} */ other) => !other.contains(element) && !element.contains(other);
+  return [all.slice(Math.max(0, end - SCANNED), end).reverse().filter(isApart), all.slice(end, end + SCANNED).filter(isApart)];
+}
+
+/** @param {Element[]} elements @param {number} count @param {(element: Element) => boolean} test */
+function firstShown(elements, count, test = () => true) {
+  const found = [];
+  for (const element of elements) {
+    if (found.length < count && test(element) && isVisible(element)) found.push(element);
+  }
+  return found;
+}
+
+/** The texts of its row that the rows around lack, or all of them when none is its own. @param {Element} element */
+function rowOf(element) {
+  const holder = holderOf(element);
+  if (holder?.kind !== "row") return { all: [], own: [] };
+  const inner = [element, ...labelsOf(element)].flatMap(textsOf);
+  const isRecord = roleOf(holder.element) === "row";
+  const all = textsOf(holder.element).filter((text) => isRecord || !inner.includes(text));
+  const rows = Array.from(holder.element.parentElement?.children ?? []);
+  const at = rows.indexOf(holder.element);
+  const shared = new Set(rows.slice(Math.max(0, at - 20), at + 20).flatMap((row) => (row === holder.element ? [] : textsOf(row))));
+  const own = all.filter((text) => !shared.has(text));
+  return { all, own: own.length ? own : all };
+}
+
+const fieldsOf = remembered((/** @type {Element} */ form) => {
+  const fields = Array.from(form.querySelectorAll("input:not([type=hidden], [type=submit], [type=button]), select, textarea")).slice(0, 12);
+  return Array.from(new Set(fields.map((field) => clip(attribute(field, "name") || nameOf(field), 40)).filter(Boolean)));
+});
+
+/** @param {Element} element */
+function traits(element) {
+  const own = box(faceOf(element) ?? element);
+  const block = nearest(parentOf(element), (each) => (each.textContent?.trim().length ?? 0) > (element.textContent?.trim().length ?? 0));
+  const isSmall = block && block.getElementsByTagName("*").length < 300;
+  const form = element.closest("form, dialog, [role=dialog]") ?? /** @type {HTMLInputElement} */ (element).form;
+  const dialog = element.closest("dialog, [role=dialog], [role=alertdialog]");
+  const holder = holderOf(element);
+  const icon = element.querySelector("use, img, svg, i");
+  return {
+    tag: element.localName,
+    attributes: Object.fromEntries(TELLING_ATTRIBUTES.filter((name) => element.hasAttribute(name)).map((name) => [name, clip(attribute(element, name), 120)])),
+    key: keyOf(element),
+    icon: icon ? clip(attribute(icon, "class") || attribute(icon, "src").replace(/^data:.*/s, ""), 60) : "",
+    neighbours: isSmall ? linesOf(block).filter((line) => line !== shownName(element)).slice(0, 6).map((line) => clip(line, 60)) : [],
+    between: around(element).map((side) => firstShown(side, 1).map(shortName)[0] ?? ""),
+    section: holder?.kind === "section" ? clip(textsOf(holder.element)[0] ?? "", 60) : "",
+    dialog: dialog ? clip(shownName(dialog) || "dialog", 60) : "",
+    form: form ? nameOf(form) || attribute(form, "id") || attribute(form, "action") || form.localName : "",
+    fields: form ? fieldsOf(form) : [],
+    position: [own.left + scrollX, own.top + scrollY, own.width, own.height].map(Math.round),
+  };
+}
+
+/** `others` are the controls that it could be taken for: what was beside it then is not what it has become. @param {Element} element */
+export function fingerprint(element) {
+  const words = shownName(element).toLowerCase().match(/[\p{L}\p{N}]{3,}/gu)?.slice(0, 6) ?? [];
+  const isAlike = (/** @type {Element} */ other) => keyOf(other) === (keyOf(element) || null) || words.some((word) => roughText(other).includes(word));
+  const others = new Set(around(element).flatMap((side) => [...firstShown(side, NEAR), ...firstShown(side, ALIKE, isAlike)]));
+  return {
+    ...traits(element),
+    row: rowOf(element).own.slice(0, 4).map((text) => clip(text, 60)),
+    others: Array.from(others, (other) => [shortName(other), keyOf(other)]),
+  };
+}
+
+/**
+ * What a person could act on now. Of more than `limit`, those are kept that hold most of `texts`, or whose row does.
+ * @param {{role: string, tag: string, texts: string[], limit: number, within: Element[] | null}} wish
+ */
+export function candidates({ role, tag, texts, limit, within }) {
+  const isKind = (/** @type {Element} */ each) =>
+    isControl(each) || isClickable(each) || (role === "text" ? each.localName === tag && !each.childElementCount : shownRole(each) === role);
+  let found = census(document).elements.filter((each) => isKind(each) && (!within || within.some((scope) => holds(scope, each))));
+  if (found.length > limit) {
+    const weigh = (/** @type {Element} */ each) => {
+      const row = each.closest("tr, li, [role=row], article");
+      const text = `${roughText(each)} ${keyOf(each)} ${row?.textContent?.slice(0, 2000) ?? ""}`.toLowerCase();
+      return texts.filter((wanted) => text.includes(wanted)).length + (row ? 0 : 1.5);
+    };
+    found = found.map((each) => ({ each, weight: weigh(each) })).sort((a, b) => b.weight - a.weight).map(({ each }) => each);
+  }
+  return firstShown(found, limit, (each) => !isBehind(each) || each.matches("[type=file]")).map((element) => ({
+    element,
+    disabled: isDisabled(element),
+    fingerprint: { ...traits(element), row: rowOf(element).all.map((text) => clip(text, 60)) },
+  }));
+}
