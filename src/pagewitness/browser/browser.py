@@ -35,7 +35,7 @@ _CLOSE_SECONDS = 10
 class Browser:
     def __init__(self, settings: Settings, engine: Engine, redactor: Redactor, *, isolated: bool) -> None:
         self.settings, self.engine, self.redactor, self._isolated = settings, engine, redactor, isolated
-        self.base_url = settings.base_url
+        self.base_url, self.policy = settings.base_url, settings.policy
         self.context_options: dict[str, Any] = {}  # For features to add to, before the first use.
         self.on_context: list[Callable[[BrowserContext], Awaitable[None]]] = []
         self.on_tab: list[Callable[[Tab], Awaitable[None]]] = []
@@ -64,6 +64,7 @@ class Browser:
                 if "user_agent" in device:
                     self.emulation.device = self.emulation.device or device
                 options = {"viewport": device["viewport"], **self.context_options}
+                options |= await self.engine.fence_options(self.policy.origins)
                 await self._adopt(await self.engine.open_context(options, isolated=self._isolated))
             assert self.context
             return self.context

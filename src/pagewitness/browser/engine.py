@@ -12,8 +12,10 @@ from urllib.parse import unquote, urlsplit
 from filelock import BaseFileLock, FileLock, Timeout
 from playwright.async_api import Browser, BrowserContext, BrowserType, Error, Playwright, async_playwright
 
+from pagewitness.browser import fence
 from pagewitness.browser.discovery import find_browser
 from pagewitness.core.errors import Unavailable
+from pagewitness.core.origins import Origins
 from pagewitness.core.paths import checked_name
 from pagewitness.core.settings import Settings
 from pagewitness.core.text import one_line
@@ -38,6 +40,8 @@ class Engine:
         self.browser: Browser | None = None
         self._playwright: Playwright | None = None
         self._starting = asyncio.Lock()
+        self._fences: dict[Origins, fence.Fence] = {}
+        self._own_fence: dict[str, Any] = {}
         self._profile_lock: BaseFileLock | None = None
 
     @property
@@ -55,6 +59,13 @@ class Engine:
         if self._playwright is None:
             self._playwright = await async_playwright().start()
         return self._playwright
+
+    async def fence_options(self, origins: Origins) -> dict[str, Any]:
+        """What holds a context, or the whole browser, to these origins."""
+        if not origins:
+            return {}
+        url = await self._fences.setdefault(origins, fence.Fence(origins, self.settings.proxy)).open()
+        return {"proxy": {"server": url, **({"bypass": "<-loopback>"} if self.settings.engine == "chromium" else {})}}
 
     async def open_context(self, options: dict[str, Any], *, isolated: bool) -> BrowserContext:
         """A new context. Unless `isolated`, that of the profile or of the attached browser, when there is one."""
@@ -74,10 +85,11 @@ class Engine:
 
     async def _open(self, options: dict[str, Any], isolated: bool) -> BrowserContext:
         family: BrowserType = getattr(await self.playwright(), self.settings.engine)
+        self._own_fence = await self.fence_options(self.settings.policy.origins)
         if (folder := self.profile_folder) and not isolated and not self.is_attached:
             self._lock_profile(folder)
             options = {key: value for key, value in options.items() if key != "storage_state"}
-            context = await family.launch_persistent_context(folder, **self._launch_options(), **options)
+            context = await family.launch_persistent_context(folder, **{**self._launch_options(), **options})
             self.browser = context.browser
             return context
         if self.browser is None or not self.browser.is_connected():
@@ -104,8 +116,12 @@ class Engine:
             options["executable_path"] = settings.browser
         if settings.proxy:
             options["proxy"] = _proxy(settings.proxy)
+        if self._own_fence and settings.engine == "chromium":
+            options["args"] += fence.CHROMIUM_ARGUMENTS
+        elif self._own_fence and settings.engine == "firefox":
+            options["firefox_user_prefs"] = fence.FIREFOX_PREFERENCES
         arguments = [*options["args"], *settings.browser_args, *self.launch_options.get("args", ())]
-        return {**options, **self.launch_options, "args": arguments}
+        return {**options, **self.launch_options, **self._own_fence, "args": arguments}
 
     def _lock_profile(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -136,6 +152,8 @@ class Engine:
 
     async def close(self) -> None:
         await self._stop()
+        while self._fences:
+            await self._fences.popitem()[1].close()
         if self._profile_lock:
             self._profile_lock.release(force=True)
 

@@ -15,6 +15,7 @@ from pagewitness.browser.console import frames_of
 from pagewitness.browser.network import Entry
 from pagewitness.core.errors import Refused
 from pagewitness.core.facts import ConsoleEntry, Finding
+from pagewitness.core.policy import BLOCKED_MARK
 from pagewitness.core.redaction import mask_fields
 from pagewitness.core.requests import short_url
 from pagewitness.core.text import matches
@@ -87,6 +88,8 @@ class Watch:
         source, stack = await self._browser.sources.places_of(frames_of(told.get("stack", "")) if in_detail else ())
         is_offline = self._browser.emulation.is_offline and "DISCONNECTED" in exchange.failure
         mark = "mocked" if exchange.mocked else "offline" if is_offline else ""
+        if exchange.failure and self._browser.policy.origins.refusal(exchange.url):
+            mark = BLOCKED_MARK
         if told:
             exchange.background = _is_background(told, since)
         summary = f"{exchange.method} {mask_fields(short_url(exchange.url, entry.page_url))} -> "

@@ -15,6 +15,17 @@ from pagewitness.core.reply import Reply
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _PATH = click.Path(resolve_path=True)
+
+
+def as_list(context: object, parameter: object, given: tuple[str, ...]) -> list[str] | None:
+    """A flag that may be repeated, or hold several values between commas or semicolons."""
+    values = [part.strip() for text in given for part in text.replace(";", ",").split(",") if part.strip()]
+    if given and not values:
+        raise click.BadParameter("it is empty.")
+    return values or None
+
+
+_LIST: dict[str, Any] = {"multiple": True, "callback": as_list, "metavar": "LIST"}
 # Each is the setting of the same name.
 SETTING_FLAGS: dict[str, dict[str, Any]] = {
     "headed": {"is_flag": True, "default": None, "help": "Show the browser's window."},
@@ -28,6 +39,10 @@ SETTING_FLAGS: dict[str, dict[str, Any]] = {
     "engine": {"type": click.Choice(["chromium", "firefox", "webkit"]), "help": "The browser's family."},
     "browser": {"metavar": "PATH", "help": "The browser's executable."},
     "proxy": {"metavar": "URL", "help": "A proxy."},
+    "allowed_origins": {**_LIST, "help": "The only origins that the browser may reach."},
+    "blocked_origins": {**_LIST, "help": "Origins that the browser may not reach."},
+    "read_only": {"is_flag": True, "default": None, "help": "Refuse input, scripts and requests that write."},
+    "disabled": {**_LIST, "help": "Tools and verbs to switch off; also scripts and commands."},
     "project": {"type": _PATH, "help": "The project's folder."},
     "output": {"type": _PATH, "help": "The folder for downloads and screenshots."},
 }

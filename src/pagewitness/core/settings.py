@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, ValidationInfo, field_validator
 
 from pagewitness.core import paths
 from pagewitness.core.conditions import parse_viewport
 from pagewitness.core.errors import BadInput, did_you_mean
 from pagewitness.core.files import Folders, read_text
+from pagewitness.core.origins import Origins, parse_origin
+from pagewitness.core.policy import Policy, checked_switch
 
 MAX_SETTINGS_BYTES = 1_000_000
 FORMAT = 1
@@ -53,6 +56,11 @@ class Settings(Section):
     allow: list[str] = Field(default=[], description="Patterns of requests, exceptions and log lines to excuse.")
     secrets: dict[str, Secret] = Field(default={}, description="What `${secret.NAME}` stands for.")
 
+    allowed_origins: list[str] = Field(default=[], description="The only origins that the browser may reach.")
+    blocked_origins: list[str] = Field(default=[], description="Origins that the browser may not reach.")
+    read_only: bool = Field(default=False, description="Refuse input, scripts and requests that write.")
+    disabled: list[str] = Field(default=[], description="Tools and verbs to switch off; also scripts and commands.")
+
     bind: str = Field(default="127.0.0.1", description="The address that the panel and `mcp --port` listen on.")
     host_names: list[str] = Field(default=[], description="More names under which those may be reached.")
 
@@ -71,6 +79,26 @@ class Settings(Section):
         except BadInput as error:
             raise ValueError(error.message) from None
         return text
+
+    @field_validator("allowed_origins", "blocked_origins", "disabled")
+    @classmethod
+    def _is_policy(cls, texts: list[str], info: ValidationInfo) -> list[str]:
+        is_origin = info.field_name != "disabled"
+        try:
+            for text in texts:
+                (parse_origin if is_origin else checked_switch)(text)
+        except BadInput as error:
+            raise ValueError(f"{error.message} {error.hint}".strip()) from None
+        rivals = [name for name in ("cdp_url", "server_url") if info.data.get(name)]
+        rivals += [each for each in info.data.get("browser_args", ()) if re.match(r"--?(no-)?proxy-", each)]
+        if texts and is_origin and rivals:
+            raise ValueError(f"it cannot be enforced together with `{rivals[0].partition('=')[0]}`")
+        return texts
+
+    @property
+    def policy(self) -> Policy:
+        origins = Origins.of(self.allowed_origins, self.blocked_origins)
+        return Policy(origins, self.read_only, frozenset(map(checked_switch, self.disabled)))
 
     def source_of(self, name: str) -> str:
         """Where a setting's value came from: a flag, a variable, a file or the default."""

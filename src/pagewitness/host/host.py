@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from pagewitness import client
-from pagewitness.core import coerce, paths, registry
+from pagewitness.core import coerce, paths, policy, registry
 from pagewitness.core.errors import PagewitnessError, Refused, Unavailable
 from pagewitness.core.reply import Reply
 from pagewitness.core.settings import Settings
@@ -29,7 +29,11 @@ class Host:
         try:
             name = arguments.get("session")
             place = await self.place_of(coerce.as_text("session", name) if name else self._join)
-            return await (place.call(tool, arguments) if isinstance(place, Served) else forward(place, tool, arguments))
+            if isinstance(place, Served):
+                return await place.call(tool, arguments)
+            # Another process's session answers only if it has our restrictions, or `session` would be a way out.
+            rules = {name: value for name in policy.SETTINGS if (value := getattr(self.settings, name))}
+            return await forward(place, tool, arguments, flags=rules)
         except PagewitnessError as error:
             return Reply.of_error(error)
 
@@ -69,13 +73,13 @@ class Host:
         await asyncio.gather(*(served.close() for served in self._own.values()))
 
 
-async def forward(listing: registry.Listing, tool: str, arguments: Mapping[str, object]) -> Reply:
+async def forward(listing: registry.Listing, tool: str, arguments: Mapping[str, object], **extra: object) -> Reply:
     try:
         reader, writer = await asyncio.open_connection(sock=listing.connect(), limit=registry.MAX_MESSAGE_BYTES)
     except OSError:
         return client.read_reply(listing, b"")
     try:
-        writer.write(client.request_line(listing, tool, arguments))
+        writer.write(client.request_line(listing, tool, arguments, **extra))
         return client.read_reply(listing, await reader.readline())
     except OSError:
         return client.read_reply(listing, b"")

@@ -48,6 +48,7 @@ def make_server(host: Host) -> Server[Any]:
                     annotations=types.ToolAnnotations(read_only_hint=True) if tool.read_only else None,
                 )
                 for tool in all_tools()
+                if not host.settings.policy.refusal(tool.name)
             ]
         )
 

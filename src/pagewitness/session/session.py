@@ -153,6 +153,7 @@ class Session:
         record.secret = bool(secrets)
         if step != record.step:
             check_meaning(step)
+        self.browser.policy.admit_step(step)
         for observer in self.observers:
             await observer.admit(step)
         tab = await self.browser.tab(None if step.tab == "new" else step.tab)
@@ -194,6 +195,8 @@ class Session:
                 else sent
             )
             record.messages = [*tab.take_new_messages(), *record.messages]
+            if refusal := self._blocked_navigation(attempt):
+                record.failure, record.hint, record.unavailable = refusal.message, refusal.hint, False
             if tab.take_file_chooser():
                 record.notes.append("it opens a file chooser: use `upload` on it")
         record.findings += await browser.watch.findings(self._acted_at(attempt))
@@ -201,6 +204,15 @@ class Session:
         for observer in self.observers if attempt else ():
             await observer.after_step(record)
         record.findings, record.hidden = self.noise.sift(record.findings)
+
+    def _blocked_navigation(self, attempt: Attempt) -> Refused | None:
+        """A link or a redirect may have led the tab to an origin that the policy forbids."""
+        pages = [
+            entry.exchange
+            for entry in self.browser.network.since(attempt.first_request)
+            if entry.exchange.kind == "document" and entry.exchange.url == entry.page_url and entry.exchange.failure
+        ]
+        return next(filter(None, (self.browser.policy.origins.refusal(page.url) for page in pages)), None)
 
     def _acted_at(self, attempt: Attempt | None) -> float:
         """A loop that began before this time is background."""

@@ -23,7 +23,9 @@ async def call_tool(session: Session, name: str, raw: Mapping[str, object], *, f
                 f"There is no tool `{clip(name, 40)}`.{did_you_mean(name, names)}", hint=f"Tools: {', '.join(names)}."
             )
         tool = tool_named(name)
-        reply = await _run(session, tool, tool.read_arguments(raw, from_cli=from_cli))
+        arguments = tool.read_arguments(raw, from_cli=from_cli)
+        session.browser.policy.admit_tool(name, arguments, from_cli=from_cli)
+        reply = await _run(session, tool, arguments)
     except Exception as error:  # noqa: BLE001 - a door must always get an answer.
         reply = Reply.of_error(session.refusal_for(error))
     reply.text = session.redactor.text(reply.text).encode(errors="replace").decode()

@@ -17,7 +17,7 @@ from pagewitness.core.text import quote
 
 _BARE_HOST = re.compile(r"(localhost|[\w-]+(\.[\w-]+)+|\[[\da-f:]+\]):\d+(/|$)|localhost(/|$)|\d+(\.\d+){3}(/|$)")
 _BARE_DOMAIN = re.compile(r"[\w-]+(\.[\w-]+)*\.(com|org|net|io|dev|app|cn|de|edu|gov|test)(/|$)")
-_UNREACHABLE = re.compile(r"REFUSED|NOT_RESOLVED|UNREACHABLE|TIMED_OUT|UNKNOWN_HOST|PROXY_CONNECTION")
+_UNREACHABLE = re.compile(r"REFUSED|NOT_RESOLVED|UNREACHABLE|TIMED_OUT|UNKNOWN_HOST|PROXY_CONNECTION|SOCKS_CONNECTION")
 
 
 def full_url(attempt: Attempt, text: str) -> str:
@@ -35,6 +35,7 @@ def full_url(attempt: Attempt, text: str) -> str:
     if not parts.scheme:
         hint = "Give a whole URL such as http://localhost:3000/, or set base_url."
         raise Refused(f"There is no page or base URL for {quote(text, 100)} to start from.", hint=hint)
+    attempt.browser.policy.admit_url(url)
     if parts.scheme == "file":
         settings.reach.admit(url2pathname(parts.path), settings.project)
     elif parts.scheme not in ("http", "https", "data", "chrome-extension") and url != "about:blank":
