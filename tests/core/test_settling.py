@@ -1,0 +1,105 @@
+import threading
+
+import pytest
+
+LATER = {
+    "timer": "setTimeout(show, 300)",
+    "chain": "setTimeout(() => Promise.resolve().then(() => setTimeout(show, 100)), 100)",
+    "fetch": "fetch('/api').then(r => r.text()).then(() => setTimeout(show, 100))",
+    "xhr": "const x = new XMLHttpRequest(); x.onload = () => setTimeout(show, 50); x.open('GET', '/api'); x.send()",
+    "import": "import('/module.js').then(show)",
+    "script": "document.head.append(Object.assign(document.createElement('script'), {src: '/module.js', onload: show}))",
+    "channel": "const c = new MessageChannel(); c.port1.onmessage = () => setTimeout(show, 200); c.port2.postMessage(1)",
+    "worker": "const w = new Worker('/worker.js'); w.onmessage = show; w.postMessage(1)",
+    "database": "indexedDB.open('d').onsuccess = () => setTimeout(show, 100)",
+    "transition": "out.ontransitionend = show; out.style.marginLeft = '50px'",
+    "polling job": "let n = 0; const t = setInterval(() => { if (++n == 3) { clearInterval(t); show() } }, 100)",
+}
+
+
+@pytest.mark.parametrize("way", LATER)
+async def test_an_outcome_that_comes_later_is_in_the_first_reply(agent, site, way):
+    site.route("/api", "ok")
+    site.route("/module.js", "")
+    site.route("/worker.js", "onmessage = () => setTimeout(() => postMessage('x'), 200)")
+    await agent.show(f"""<button id=b>Go</button><p id=out style="transition: margin .3s">Waiting</p>
+        <script>const show = () => out.textContent = "Arrived"; b.onclick = () => {{ {LATER[way]} }}</script>""")
+
+    assert '~ "Arrived"' in await agent.act({"click": "Go"})
+
+
+async def test_a_debounce_is_awaited_between_the_steps_of_a_batch(agent):
+    await agent.show("""<input aria-label=Note id=n><button onclick="out.textContent = 'Kept ' + kept">Save</button>
+        <p id=out></p><script>let kept = "", t;
+        n.oninput = () => { clearTimeout(t); t = setTimeout(() => kept = n.value, 400) }</script>""")
+
+    assert '"Kept hello"' in await agent.act({"fill": "Note", "value": "hello"}, {"click": "Save"})
+
+
+async def test_clocks_and_polls_are_neither_awaited_nor_shown(agent, site):
+    site.route("/poll", "ok")
+    await agent.show("""<p id=clock></p><div class=spinner role=progressbar>.</div><p id=out>Nothing</p>
+        <button onclick="out.textContent = 'Done'">Go</button><script>let ticks = 0;
+        setInterval(() => clock.textContent = `Up for ${++ticks} ticks`, 20);
+        (function poll() { fetch('/poll?' + ticks).then(() => setTimeout(poll, 30)) })()</script>""")
+    await agent.act({"expect_js": "ticks > 20"})
+
+    lines = (await agent.act({"click": "Go"})).splitlines()
+
+    assert lines[1:] == ['~ "Done"']
+
+
+async def test_what_still_runs_at_the_limit_is_named_and_its_end_opens_the_next_reply(agent, site):
+    site.route("POST /save", {"error": "full"}, status=500, gate=(gate := threading.Event()))
+    await agent.show("""<button onclick="fetch('/save', {method: 'POST'}).then(() => out.textContent = 'Oops')">
+        Save</button><p id=out></p>""")
+
+    assert "still running: POST /save" in await agent.act({"click": "Save", "timeout": 0.2})
+
+    gate.set()
+    await agent.session.browser.current.page.wait_for_function("out.textContent")
+    reply = await agent.act({"hover": "Save"})
+    assert reply.startswith("PROBLEM")
+    assert 'earlier: ! POST /save -> 500 {"error": "full"}' in reply
+    assert 'earlier: + "Oops"' in reply
+
+
+async def test_a_redirect_by_script_is_followed_and_a_toast_before_it_is_kept(agent, site):
+    site.serve("<title>Next</title><h1>Arrived</h1>", "/next")
+    await agent.show("""<div role=status id=s></div>
+        <button onclick="s.textContent = 'Created'; setTimeout(() => location = '/next', 100)">Go</button>""")
+
+    reply = await agent.act({"click": "Go"})
+
+    assert 'came and went: status "Created"' in reply
+    assert 'page "Next" /next\nheading "Arrived"' in reply
+
+
+async def test_a_page_that_renders_from_a_request_is_read_when_it_is_filled(agent, site):
+    site.route("/api", ["Ada"])
+
+    reply = await agent.show("""<p id=out>Loading…</p>
+        <script>fetch('/api').then(r => r.json()).then(d => setTimeout(() => out.textContent = d[0], 100))</script>""")
+
+    assert reply.endswith('"Ada"')
+
+
+async def test_a_navigation_that_never_arrives_is_named_and_can_be_left(agent, site):
+    site.route("/stuck", gate=threading.Event())
+    await agent.show("<a href=/stuck>Go</a>")
+
+    assert "still running: the navigation to /stuck" in await agent.act({"click": "Go", "timeout": 0.2})
+    assert '"Free"' in await agent.show("Free")
+
+
+async def test_a_server_that_never_answers_fails_the_open(agent, site):
+    site.route("/stuck", gate=threading.Event())
+
+    assert "did not answer in 0.3 s" in await agent.act({"open": f"{site.url}/stuck", "timeout": 0.3})
+    assert '"Free"' in await agent.show("Free")
+
+
+async def test_a_click_that_does_nothing_says_so(agent):
+    await agent.show("<button>Save</button>")
+
+    assert (await agent.act({"click": "Save"})).endswith("\nno visible change")
