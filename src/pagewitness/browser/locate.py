@@ -49,7 +49,7 @@ async def find_one(tab: Tab, text: str, want: Want, within: str | None = None) -
     if found.count > 1:
         raise ambiguous(parse_target(text), found.count, found.elements)
     if not found.count:
-        raise Missing(text, f"Nothing matches {parse_target(text)}" + (" there" if within else ""))
+        raise Missing(text, f"Nothing matches {parse_target(text)}" + (" there" if within else ""), within)
     return found.elements[0], found.scopes[0] if len(found.scopes) == 1 else None
 
 

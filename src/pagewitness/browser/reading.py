@@ -15,6 +15,7 @@ from pagewitness.browser.refusals import Missing, likeness
 from pagewitness.browser.tab import Tab
 from pagewitness.core.errors import Refused
 from pagewitness.core.targets import parse_target
+from pagewitness.core.text import one_line
 from pagewitness.replies.lines import Line, Node, lines_of
 
 _WHOLE_SECONDS = 30
@@ -109,6 +110,9 @@ async def explain(tab: Tab, missing: Missing) -> Refused:
     with suppress(Refused, Objection):
         if hidden := await find_hidden(tab, missing.target):
             hint = f"{hidden[0]} is there, but not visible: open or hover over what holds it first."
+            return Refused(missing.message, hint=hint)
+        if missing.within and target.role and target.kind == "text":
+            hint = f"If it shows only under the pointer, hover {one_line(missing.within, 80)} first."
             return Refused(missing.message, hint=hint)
         if target.kind in ("role", "text"):
             outline = await read_outline(tab)

@@ -28,9 +28,9 @@ class NotYet(Refused):
 
 
 class Missing(NotYet):
-    def __init__(self, target: str, message: str) -> None:
+    def __init__(self, target: str, message: str, within: str | None = None) -> None:
         super().__init__(f"{message}.")
-        self.target = target
+        self.target, self.within = target, within
 
 
 def ambiguous(target: Target, count: int, elements: Sequence[Element]) -> Refused:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
@@ -15,6 +16,7 @@ from pagewitness.replies.lines import Line, RefOf
 Sign = Literal["+", "-", "~"]
 _REMOVED_SHOWN = 5
 _RENEWED_SHOWN = 6
+_QUOTED = re.compile(r'("(?:[^"\\]|\\.)*")( \x00)?')
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,12 +57,20 @@ def _shape(text: str) -> str:
     return "".join(character for character in text if not character.isdigit() and character not in ".,:")
 
 
+def _words_of_item(line: Line) -> tuple[str, ...]:
+    """A row's texts without its controls: a redrawn row that gained a button under the pointer is still that row."""
+    if line.role not in ("row", "listitem"):
+        return ()
+    return tuple(text for text, is_control in _QUOTED.findall(line.text) if not is_control)
+
+
 def _pair(old: Sequence[Line], new: Sequence[Line]) -> dict[int, int]:
     """For each new line that was there before, the index of its former self."""
     ways: list[Callable[[Line], Hashable]] = [
         lambda line: (line.key, line.text),
         lambda line: line.bare,
         lambda line: (line.key, line.role),
+        lambda line: (line.role, _words_of_item(line) or id(line)),
         lambda line: _shape(line.bare),
     ]
     partners: dict[int, int] = {}

@@ -21,6 +21,7 @@ const INPUT_EVENTS =
 export const openWork = new Set();
 /** @type {{wake: (() => void) | null}} */
 export const waiter = { wake: null };
+export const lastWork = { endedAt: 0 };
 /** Places reached with no known cause, which is how a loop through an API that we don't follow shows.
  * @type {Map<string, {root: number, count: number}>} */
 const guesses = new Map();
@@ -89,6 +90,7 @@ export function drop(work) {
 
 /** The work is done, and what runs now follows from it. @param {Work} work */
 export function finish(work) {
+  lastWork.endedAt = now();
   enter(work.cause);
   drop(work);
 }

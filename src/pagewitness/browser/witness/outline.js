@@ -199,10 +199,11 @@ class Walk {
     if (!node?.children) return;
     const siblings = this.level.into;
     const onlyText = node.children.every((child) => child.role === "text" || child.role === "img");
+    const isWrapper = node.children.length === 1 && CONTROLS.has(node.children[0].role) && node.children[0].name === node.name;
     if (node.role === "clickable" && onlyText && node.children.length <= 3 && textOf(element).length <= SHORT_TEXT) {
       node.children = undefined;
-    } else if (node.role === "clickable" && !invitesClicks(element) && !(onlyText && node.children.length <= 3)) {
-      // A listener on a whole region serves what is in it.
+    } else if (node.role === "clickable" && (isWrapper || (!invitesClicks(element) && !(onlyText && node.children.length <= 3)))) {
+      // A listener on a whole region serves what is in it, and a wrapper only repeats its control.
       siblings.pop();
       for (const child of node.children) siblings.push(child);
     } else if (node.handle && !onlyText && !CONTROLS.has(node.role) && !node.states && !invitesClicks(element) && node.role !== "iframe") {

@@ -1,10 +1,11 @@
 // Waits for the work that a step caused, and for nothing that was going on before it.
 
-import { FAST, openWork, waiter } from "./causes.js";
+import { FAST, lastWork, openWork, waiter } from "./causes.js";
 import { busySign, changed, looksUnfinished, passingTexts } from "./changes.js";
 import { forget } from "./dom.js";
 import { drawn, later, now, pause, pristine } from "./natives.js";
 import { FIRST_ANSWER, downloads, polls } from "./requests.js";
+import { isVisible } from "./sight.js";
 import { clip, textOf } from "./text.js";
 import { observers, scrolling } from "./timers.js";
 
@@ -17,6 +18,7 @@ const LONG_TIMER = 3000;
 const LOOP = 1500;
 const ANIMATION = 1000;
 const LOAD_EVENT = 1500;
+const BOOT_PAUSE = 700;
 const COSMETIC = /color|shadow|outline|background|border|fill|stroke|filter|decoration|offset|easing|composite/i;
 const born = now();
 let parsedAt = 0;
@@ -55,6 +57,13 @@ function describe(work) {
   return work.cause.looping ? `a timer that repeats every ${Math.max(work.delay, 16)} ms` : `a timer of ${work.delay} ms`;
 }
 
+/** An app may start through what we cannot follow, such as a database or a worker, with nothing drawn yet. */
+function isStarting() {
+  if (!document.scripts.length || now() - Math.max(lastWork.endedAt, changed.byAnything, parsedAt) > BOOT_PAUSE) return false;
+  const shown = document.querySelectorAll("a[href], button, input, select, textarea, canvas, img, video, iframe, [contenteditable]");
+  return !textOf(document.body ?? document.documentElement) && !Array.from(shown).some((each) => isVisible(each));
+}
+
 /** What is still to be waited for, and what is only worth naming. @param {number} since */
 function survey(since) {
   forget();
@@ -68,6 +77,7 @@ function survey(since) {
   const caused = Array.from(openWork).filter((work) => work.cause.root >= since);
   const awaited = caused.filter((work) => isAwaited(work, page)).map(describe);
   if (isNew && document.readyState !== "complete" && now() - parsedAt < LOAD_EVENT) awaited.push("the page is still loading");
+  if (isNew && !awaited.length && isStarting()) awaited.push("the page is still blank");
   if (sign) awaited.push(`the page shows ${JSON.stringify(clip(textOf(sign), 40) || "a spinner")}`);
   if (scrolling.began >= since && now() - scrolling.last < 40 && now() - scrolling.began < ANIMATION) awaited.push("scrolling");
   if (!awaited.length && document.getAnimations().some((each) => reshapesPage(each, since))) awaited.push("an animation");
