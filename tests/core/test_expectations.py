@@ -89,8 +89,10 @@ async def test_a_request_counts_only_since_the_last_action(agent, site):
 
 
 async def test_remember_carries_a_text_to_later_steps(agent):
-    await agent.show('<p data-testid=order>A-17</p><input aria-label=Code>')
+    await agent.show("<p data-testid=order>A-17</p><input aria-label=Code>")
 
-    reply = await agent.act({"remember": "testid=order", "name": "order"}, {"fill": "Code", "value": "${order} ${x} $${order}"})
+    reply = await agent.act(
+        {"remember": "testid=order", "name": "order"}, {"fill": "Code", "value": "${order} ${x} $${order}"}
+    )
 
     assert '= "A-17 ${x} ${order}"' in reply

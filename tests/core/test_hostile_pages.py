@@ -111,7 +111,9 @@ async def test_replaced_built_ins_and_a_strict_policy_change_nothing(agent, site
         Array.prototype.toJSON = () => "lies";""",
     )
     policy = {"content-security-policy": "default-src 'self'; require-trusted-types-for 'script'"}
-    url = site.serve("<input aria-label=Name><button id=b>Go</button><p id=out></p><script src=/app.js></script>", headers=policy)
+    url = site.serve(
+        "<input aria-label=Name><button id=b>Go</button><p id=out></p><script src=/app.js></script>", headers=policy
+    )
 
     reply = await agent.act({"open": url}, {"fill": "Name", "value": "Ada"}, {"click": "Go"}, {"expect": "Done"})
 

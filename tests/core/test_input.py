@@ -66,7 +66,7 @@ async def test_clicks_take_a_count_a_button_and_keys(agent):
         ("oninput=\"value = ''\"", "abc", "FAILED", 'it holds ""'),
         ("oninput=\"value = value.replace('.', '')\"", "1.5", "FAILED", 'it holds "15"'),
         ("oninput=\"value = value.replace(/(...)(...)/, '($1) $2')\"", "555123", "OK", 'reformatted it to "(555) 123"'),
-        ("oninput=\"value = value.toUpperCase()\"", "ab", "OK", 'reformatted it to "AB"'),
+        ('oninput="value = value.toUpperCase()"', "ab", "OK", 'reformatted it to "AB"'),
         ("type=number", "ten", "FAILED", "did not keep"),
         ("type=date", "9 March", "FAILED", "Write 2026-03-14"),
         ("type=range max=10", "11", "FAILED", "max=10"),

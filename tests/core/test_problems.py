@@ -5,7 +5,7 @@ import pytest
 
 
 def button(script):
-    return f'<input aria-label=Email id=email><button id=b>Go</button><script>b.onclick = async () => {{ {script} }}</script>'
+    return f"<input aria-label=Email id=email><button id=b>Go</button><script>b.onclick = async () => {{ {script} }}</script>"
 
 
 @pytest.mark.parametrize(
@@ -35,9 +35,9 @@ async def test_what_is_a_problem_and_what_is_a_warning(agent, site, script, outc
 
 async def test_a_failing_poll_is_told_once_and_a_step_that_sends_the_same_is_told_again(agent, site):
     site.route("/status", status=503)
-    assert "! GET /status -> 503" in await agent.show(
-        button("fetch('/status')") + "<script>let n = 0; setInterval(() => fetch('/status').then(() => n++), 60)</script>"
-    )
+    poll = "<script>let n = 0; setInterval(() => fetch('/status').then(() => n++), 60)</script>"
+    url = site.serve(button("fetch('/status')") + poll)
+    assert "! GET /status -> 503" in await agent.act({"open": url}, {"expect_js": "n > 1"})
 
     reply = await agent.act({"expect_js": "(window.goal ??= n + 3) <= n"})
     assert reply.startswith("OK"), reply
@@ -99,9 +99,8 @@ async def test_a_stack_line_goes_through_the_source_map(agent, site, project):
 
 async def test_logs_outlive_a_reload_and_give_bodies_by_id(agent, site):
     site.route("POST /api", {"id": 7, "access_token": "tok-123"}, headers={"set-cookie": "sid=abc123"})
-    await agent.show(
-        button("console.log('hello'); fetch('/api', {method: 'POST', body: 'name=Ada', headers: {authorization: 'Bearer xyz'}})")
-    )
+    request = "{method: 'POST', body: 'name=Ada', headers: {authorization: 'Bearer xyz'}}"
+    await agent.show(button(f"console.log('hello'); await (await fetch('/api', {request})).json()"))
     await agent.act({"click": "Go"}, "reload")
 
     assert 'log "hello"' in await agent.call("logs", kind="console")

@@ -86,7 +86,11 @@ async def test_a_change_is_told_as_its_difference(agent, script, lines):
 async def test_look_finds_by_a_loose_description(agent):
     await agent.show("<h1>Shop</h1><input type=search placeholder=Search><a href=#>Help</a><button>Sign in</button>")
 
-    for description, line in (("login button", 'button "Sign in"'), ("搜索框", 'searchbox "Search"'), ("the help link", "link")):
+    for description, line in (
+        ("login button", 'button "Sign in"'),
+        ("搜索框", 'searchbox "Search"'),
+        ("the help link", "link"),
+    ):
         reply = await agent.call("look", find=description)
         assert reply.startswith(line)
         assert "\n" not in reply
@@ -118,16 +122,24 @@ async def test_evaluate_takes_functions_expressions_and_statements(agent):
     for script in ("() => document.title", "document.title;", "const t = document.title; return t", "async () => 'T'"):
         assert await agent.call("evaluate", function=script) == '"T"'
     assert await agent.call("evaluate", function="(e) => e.id", target="Go") == '"b"'
-    assert await agent.value_of("() => { const a = {n: 1n, b}; a.a = a; return a }") == {"n": "1", "b": '<button id="b">', "a": "[circular]"}
+    assert await agent.value_of("() => { const a = {n: 1n, b}; a.a = a; return a }") == {
+        "n": "1",
+        "b": '<button id="b">',
+        "a": "[circular]",
+    }
     assert "FAILED The script failed: ReferenceError" in await agent.call("evaluate", function="missing")
     assert "FAILED The script failed: SyntaxError" in await agent.call("evaluate", function="() => {")
 
 
 async def test_screenshots_show_what_was_asked_within_a_models_limits(agent):
-    await agent.show("<body style='margin:0;height:9000px'><button style='all:unset;display:block;margin-top:3000px;width:50px;height:30px;background:red' aria-label=Red></button>")
+    await agent.show(
+        "<body style='margin:0;height:9000px'><button style='all:unset;display:block;margin-top:3000px;width:50px;height:30px;background:red' aria-label=Red></button>"
+    )
 
     async def picture(**wish):
-        return Image.open(io.BytesIO(base64.b64decode((await agent.reply("screenshot", **wish)).images[0]["base64"]))).convert("RGB")
+        return Image.open(
+            io.BytesIO(base64.b64decode((await agent.reply("screenshot", **wish)).images[0]["base64"]))
+        ).convert("RGB")
 
     assert (await picture()).size == (1280, 720)
     assert max((await picture(full_page=True)).size) == 2000

@@ -19,7 +19,10 @@ async def test_a_typed_password_shows_nowhere_even_when_the_page_reveals_it(agen
         replies += [await agent.reply("look", format=format), await agent.reply("look", format=format, file=format)]
     replies += [await agent.reply("inspect", target="Password"), await agent.reply("evaluate", function="p.value")]
     replies += [await agent.reply("act", steps=[{"press": "Enter", "into": "Password"}])]
-    replies += [await agent.reply("logs"), await agent.reply("logs", kind="network", id=agent.session.browser.network.count)]
+    replies += [
+        await agent.reply("logs"),
+        await agent.reply("logs", kind="network", id=agent.session.browser.network.count),
+    ]
 
     written = [path.read_text() for path in (home / "output").iterdir()]
     assert len(written) == 3

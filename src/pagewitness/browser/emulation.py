@@ -132,10 +132,10 @@ class Emulation:
         await (tab.page if self._browser.is_shared else tab.page.context).set_extra_http_headers(headers)
 
     async def _apply_network(self, tab: Tab, value: str) -> None:
-        await tab.page.context.set_offline(value == "offline")
         if tab.cdp or value in NETWORKS:
             latency, down, up = NETWORKS.get(value, (0, -1, -1))
             speeds = {"latency": latency, "downloadThroughput": down, "uploadThroughput": up}
             await tab.send("Network.enable" if value in NETWORKS else "Network.disable")
             if value in NETWORKS:
                 await tab.send("Network.emulateNetworkConditions", {"offline": False, **speeds})
+        await tab.page.context.set_offline(value == "offline")

@@ -19,7 +19,6 @@ _SILENT = frozenset(("banner", "main", "contentinfo", "complementary", "form", "
 _ONE_LINE = frozenset(("row", "listitem", "alert", "status", "tooltip", "navigation", "toolbar", "tablist", "menubar"))
 _URGENT = frozenset(("dialog", "alertdialog", "alert", "status", "menu", "listbox", "tooltip"))
 _MAX_ON_ONE_LINE = 14
-_MAX_DEPTH = 40
 
 
 @dataclass(slots=True)
@@ -50,7 +49,7 @@ class Line:
 
 def lines_of(nodes: list[Node], *, full: bool = False) -> list[Line]:
     """With `full`, long texts and lists of options are not cut."""
-    return list(_Writer(full).walk(nodes, 0, False, 0))
+    return list(_Writer(full).walk(nodes, 0, False))
 
 
 def label(role: str, name: str, handle: str = "", hint: str = "", limit: int = 120) -> str:
@@ -65,7 +64,7 @@ class _Writer:
     def __init__(self, full: bool) -> None:
         self._text_limit, self._option_limit = (20_000, 300) if full else (400, 8)
 
-    def walk(self, nodes: list[Node], depth: int, urgent: bool, level: int) -> Iterator[Line]:
+    def walk(self, nodes: list[Node], depth: int, urgent: bool) -> Iterator[Line]:
         for node in nodes:
             role, children = node["role"], node.get("children")
             is_plain = not (node["name"] or node.get("handle") or node.get("states"))
@@ -73,15 +72,15 @@ class _Writer:
             if role == "gap":
                 gap, behind = f"… {count_of(node['skipped'], 'item')}", node.get("behind", False)
                 yield Line(node["key"], role, gap, depth, node["far"], behind=behind, skipped=node["skipped"])
-            elif children is None or level > _MAX_DEPTH:
+            elif children is None:
                 yield self._line(node, None, [node], depth, urgent)
             elif is_plain and (role in _SILENT or (role == "listitem" and len(children) == 1) or not children):
-                yield from self.walk(children, depth, urgent, level + 1)
+                yield from self.walk(children, depth, urgent)
             elif role in _ONE_LINE and (leaves := _leaves(children, role)) is not None:
                 yield self._line(node, node, leaves, depth, is_urgent)
             else:
                 yield self._line(node, node, [], depth, is_urgent)
-                yield from self.walk(children, depth + 1, is_urgent, level + 1)
+                yield from self.walk(children, depth + 1, is_urgent)
 
     def _line(self, node: Node, holder: Node | None, leaves: list[Node], depth: int, urgent: bool) -> Line:
         inline = holder is not None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
@@ -15,12 +16,15 @@ from pagewitness.core.text import count_of, fold, one_line, quote
 from pagewitness.replies.lines import label
 
 MAX_FINDINGS = 8
+_PASSWORD = re.compile(r"passw|passcode|passphrase|secret|密码", re.IGNORECASE)
 
 
 def masked(record: StepRecord) -> Step:
     """The record's step with a typed password hidden, however short it is."""
     step = record.step
-    if not record.secret:
+    # A field that was never found cannot say what it is, so its name must.
+    field = (step.into or "") if step.verb == "type" else step.subject
+    if not record.secret and not (record.hit is None and _PASSWORD.search(field)):
         return step
     if step.verb == "type":
         return step if "${secret." in step.subject else replace(step, subject=MASK)

@@ -31,7 +31,7 @@ export const drawn = () =>
 
 /** @param {EventTarget} target @param {string} type @param {(event: any) => void} listener */
 export function listen(target, type, listener, passive = true) {
-  apply(addListener, target, [type, listener, { capture: true, passive }]);
+  apply(addListener, target, [type, (/** @type {Event} */ event) => void pristine(() => listener(event)), { capture: true, passive }]);
 }
 
 /**

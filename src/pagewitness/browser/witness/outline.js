@@ -17,7 +17,7 @@ import { clip, fold, gapAround, textOf, tidy } from "./text.js";
  *   hint?: string, context?: string, options?: string[], optionCount?: number, children?: OutlineNode[], skipped?: number,
  *   tick?: number, behind?: boolean, fringe?: string}} OutlineNode
  */
-/** @typedef {{element: Element, into: OutlineNode[], node?: OutlineNode, mute: boolean, tick: number, behind: boolean, fringe: string, plain: boolean}} Level */
+/** @typedef {{element: Element, into: OutlineNode[], node?: OutlineNode, mute: boolean, tick: number, behind: boolean, fringe: string, plain: boolean, depth: number}} Level */
 
 const GROUPS = setOf(
   "alert alertdialog article banner complementary contentinfo dialog feed form grid iframe listitem log main menu menubar " +
@@ -27,6 +27,7 @@ const NAMED_GROUPS = setOf("group list figure application");
 const PICTURES = setOf("img canvas progressbar meter");
 const INNER_CONTROLS = "a[href], button, input, select, textarea, [role], [contenteditable], [onclick]";
 const SPECIAL_TYPES = /^(password|date|time|datetime-local|month|week|color|file)$/;
+const MAX_DEPTH = 30;
 // Of a longer list, only the part around the viewport is read.
 const LONG_LIST = 150;
 const WINDOW = { before: 15, after: 80, ends: 5 };
@@ -80,7 +81,7 @@ class Walk {
     /** @type {OutlineNode[]} */
     this.nodes = [];
     /** @type {Level[]} */
-    this.levels = [{ element: root, into: this.nodes, mute: false, tick: 0, behind: isBehind(root), fringe: "", plain: true }];
+    this.levels = [{ element: root, into: this.nodes, mute: false, tick: 0, behind: isBehind(root), fringe: "", plain: true, depth: 0 }];
     this.run = { text: "", owner: root, level: this.levels[0], tick: 0 };
     /** @type {Map<Node, {fringe: string, skipped: number}>} */
     this.windowed = new Map();
@@ -138,13 +139,15 @@ class Walk {
       behind: element.hasAttribute("inert") || (above.behind && !surfaces),
       fringe: place?.fringe || above.fringe,
       plain: above.plain,
+      depth: above.depth,
     };
     const node = this.describe(element, level);
     if (node) {
       this.flush();
       above.into.push(node);
       if (!node.children) return null;
-      Object.assign(level, { node, into: node.children });
+      // Past a depth that no reader could follow, content stands beside its holder.
+      if (above.depth < MAX_DEPTH) Object.assign(level, { node, into: node.children, depth: above.depth + 1 });
     }
     this.levels.push(level);
     return this.childrenToRead(element);
