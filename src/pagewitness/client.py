@@ -16,7 +16,10 @@ from pagewitness.core.reply import Reply
 
 
 def request_line(listing: Listing, tool: str, arguments: Mapping[str, object], **extra: object) -> bytes:
-    return json.dumps({"token": listing.token, "tool": tool, "arguments": arguments, **extra}).encode() + b"\n"
+    return (
+        json.dumps({"token": listing.token, "tool": tool, "arguments": arguments, **extra}, default=str).encode()
+        + b"\n"
+    )
 
 
 def read_reply(listing: Listing, line: bytes) -> Reply:
@@ -36,12 +39,12 @@ def send(listing: Listing, tool: str, arguments: Mapping[str, object], **extra: 
         return read_reply(listing, b"")
 
 
-def choose_session(name: str | None) -> Listing | None:
+def choose_session(name: str | None, project: str | Path | None = None) -> Listing | None:
     """The named session, or else this project's only one; None when it is not running."""
     home = paths.home()
     if name := name or os.environ.get("PAGEWITNESS_SESSION"):
         return find_session(home, name)
-    here = Path(os.environ.get("PAGEWITNESS_PROJECT") or Path.cwd()).absolute()
+    here = Path(project or os.environ.get("PAGEWITNESS_PROJECT") or Path.cwd()).absolute()
     around = [each for each in running_sessions(home) if _serves(Path(each.project), here)]
     nearest = [each for each in around if len(each.project) == max(len(other.project) for other in around)]
     if len(nearest) > 1:
