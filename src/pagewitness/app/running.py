@@ -12,6 +12,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -19,11 +20,13 @@ from typing import Any
 import psutil
 
 from pagewitness.app import compose
-from pagewitness.app.address import Answer, ask, candidates
+from pagewitness.app.address import Answer, ask, candidates, check_url
+from pagewitness.app.find import find_launch
 from pagewitness.app.launch import Launch, free_port
 from pagewitness.app.log import ServerLog
 from pagewitness.app.tree import Tree
 from pagewitness.core.errors import Unavailable
+from pagewitness.core.settings import Settings
 from pagewitness.core.text import count_of, one_line
 
 START_SECONDS = 120
@@ -179,6 +182,18 @@ async def start_app(launch: Launch, seconds: float = START_SECONDS, *, scratch: 
             return await start_app(replace(launch, env={**launch.env, "PORT": str(free_port())}), seconds)
         raise
     return app
+
+
+@contextlib.asynccontextmanager
+async def project_app(settings: Settings) -> AsyncIterator[App]:
+    """The project's app, started as its settings or its files say, and stopped afterwards."""
+    url = check_url(settings.url) if settings.url and settings.command else ""
+    launch = await asyncio.to_thread(find_launch, settings.project, command=settings.command, url=url)
+    app = await start_app(launch, settings.start_timeout)
+    try:
+        yield app
+    finally:
+        await asyncio.shield(app.stop())
 
 
 async def is_answering(url: str, seconds: float) -> bool:

@@ -68,6 +68,11 @@ class Recording:
         if work := [task for tab in self._tabs.values() for task in tab.collect()]:
             await asyncio.wait(work, timeout=seconds)
 
+    def collect_styles(self) -> None:
+        """Without waiting for it."""
+        for tab in self._tabs.values():
+            tab.collect_styles()
+
     async def stop(self) -> None:
         tabs, self._tabs = self._tabs.values(), {}
         await asyncio.gather(*(tab.stop() for tab in tabs))
@@ -108,6 +113,9 @@ class _TabRecorder:
     def collect(self) -> set[asyncio.Task[None]]:
         self._spawn(self._take())
         return set(self._work)
+
+    def collect_styles(self) -> None:
+        self._spawn(self._take_styles())
 
     async def stop(self) -> None:
         for task in self._work:
@@ -174,13 +182,13 @@ class _TabRecorder:
             await self._cdp.send("Debugger.resume")
 
     async def _take(self) -> None:
-        scripts, styles = await asyncio.gather(
-            self._cdp.send("Profiler.takePreciseCoverage"), self._cdp.send("CSS.takeCoverageDelta")
-        )
+        scripts, _ = await asyncio.gather(self._cdp.send("Profiler.takePreciseCoverage"), self._take_styles())
         for entry in scripts["result"]:
             if script := self._scripts.get(entry["scriptId"]):
                 _note_functions(script, entry["functions"])
-        for rule in styles["coverage"]:
+
+    async def _take_styles(self) -> None:
+        for rule in (await self._cdp.send("CSS.takeCoverageDelta"))["coverage"]:
             if rule["used"] and (sheet := self._sheets.get(rule["styleSheetId"])):
                 sheet.used.add(int(rule["startOffset"]))
 

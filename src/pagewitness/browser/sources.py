@@ -60,7 +60,8 @@ class Sources:
             return None
         try:
             async with asyncio.timeout(_FETCH_SECONDS):
-                script = await entry.response.text()
+                # After a reload the script comes from the cache, and its response has no body.
+                script = await (self._fetch(url) if entry.response.status == 304 else entry.response.text())
                 map_url = find_map_url(script, url)
                 if map_url is None or (not map_url.startswith("data:") and _origin(map_url) != _origin(url)):
                     return None

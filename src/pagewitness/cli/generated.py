@@ -15,7 +15,7 @@ from pagewitness.core.verbs import OPTIONS, Verb
 from pagewitness.tools._tool import Param, Tool
 
 
-def _parameter(param: Param) -> click.Parameter:
+def parameter_for(param: Param) -> click.Parameter:
     if param.positional:
         shown = "|".join(param.choices).replace("_", "-") or param.name.upper()
         many = -1 if param.type == "array" else 1
@@ -52,7 +52,7 @@ def command_for_tool(tool: Tool) -> click.Command:
 
     own = {param.name for param in tool.params}
     settings = [option for option in setting_options(hidden=True) if option.name not in own]
-    parameters = [*map(_parameter, tool.params), *session_options(), *settings]
+    parameters = [*map(parameter_for, tool.params), *session_options(), *settings]
     return click.Command(tool.name, callback=run, params=parameters, help=tool.summary)
 
 

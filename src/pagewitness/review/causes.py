@@ -18,6 +18,7 @@ _GEOMETRY = re.compile(
     r"\b(width|height|size|margin|padding|position|inset|left|right|top|bottom|overflow|flex|grid|gap|transform"
     r"|translate|white-space|display|z-index|float|columns|font)\b[\w-]*\s*:"
 )
+_KEEPS = re.compile(r"stor(e|age)|cookie|save|persist|fetch|update|patch|post|put\b")
 _HOLDS_STYLES = re.compile(r"<style\b[^>]*>(.*?)</style", re.DOTALL | re.IGNORECASE)
 
 
@@ -35,17 +36,29 @@ def wrong_port(exchange: Exchange, app_url: str, texts: Mapping[str, str]) -> st
     return f"it asks port {asked.port}, and the app is on port {app.port}"
 
 
+def who_asks(exchange: Exchange, files: list[ChangedFile]) -> str:
+    """For a request with no stack, such as an image's: the changed line that has its path."""
+    path = urlsplit(exchange.url).path
+    places = (f"{file.path}:{number}" for file in files for number, text in file.added.items() if path in text)
+    return next((f"{place} (changed) names it" for place in places if len(path) > 3), "")
+
+
 def changed_rules(files: list[ChangedFile]) -> dict[str, str]:
     """The selectors whose geometry the change touches, each with the line that does."""
     return dict(found for file in files for found in _changed_rules(file))
 
 
 def _changed_rules(file: ChangedFile) -> Iterator[tuple[str, str]]:
-    edits = {number: text for number, text in _edits(file) if _GEOMETRY.search(text)}
+    edits: dict[int, str] = {}
+    for number, text in _edits(file) if file.text else ():
+        if _GEOMETRY.search(text):
+            edits.setdefault(number, text)
+    if not edits:
+        return
     starts = line_starts(file.text)
     blocks = [(0, file.text)] if file.path.endswith(STYLES) else []
     blocks += [(found.start(1), found[1]) for found in _HOLDS_STYLES.finditer(file.text)]
-    for offset, text in blocks if edits else ():
+    for offset, text in blocks:
         for rule in rules_in(text):
             start, end = offset + rule.start, offset + text.find("}", rule.parts[-1][1])
             inside = [n for n in edits if starts[n - 1] <= end and (n == len(starts) or starts[n] > start)]
@@ -58,14 +71,27 @@ def _changed_rules(file: ChangedFile) -> Iterator[tuple[str, str]]:
 
 
 def _edits(file: ChangedFile) -> Iterator[tuple[int, str]]:
-    """Removed lines at the place where they were, then added ones, which say more."""
-    number = 0
-    for line in file.lines:
-        if line.kind == "removed" and number:
-            yield number, f"lost {line.text.strip()}"
-        elif line.kind != "removed":
-            number = line.number or 0
+    """Added lines, then removed ones at the place where they were."""
     yield from ((number, f"has {text.strip()}") for number, text in file.added.items())
+    number = 1
+    for line in file.lines:
+        if line.kind == "removed":
+            yield number, f"lost {line.text.strip()}"
+        else:
+            number = line.number or number
+
+
+def who_stores(name: str, files: list[ChangedFile]) -> str:
+    """For a value that a reload lost: the changed line that speaks of its field and of keeping something."""
+    words = [word for word in re.findall(r"\w+", name.lower()) if len(word) > 2]
+    places = (
+        f"{file.path}:{number} {one_line(text, 100)}"
+        for file in files
+        for number, text in _edits(file)
+        if _KEEPS.search(both := f"{text} {file.replaced.get(number, '')}".lower())
+        and any(word in both for word in words)
+    )
+    return next(places, "")
 
 
 def layout_cause(fault: Fault, files: list[ChangedFile]) -> str:

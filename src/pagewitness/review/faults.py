@@ -60,12 +60,13 @@ def _counts(finding: Finding, entry: Entry) -> bool:
 def is_fixed(fault: Fault, entries: list[Entry]) -> bool:
     """Whether the code was edited after the last sighting, and what had caused it was then done again."""
     last = fault.seen[-1]
-    # What came between two steps may be from a half-made edit, which the second step no longer had.
-    came_between = fault.finding.background and last.number > 1
-    version = entries[last.number - 2].version if came_between else last.version
-    retries = [one for one in entries[last.number - came_between :] if one.version != version and one.is_action]
-    if came_between and last.version != version and any(one.loaded_page and one.page == last.page for one in retries):
-        return True
+    retries = [one for one in entries[last.number :] if one.version != last.version and one.is_action]
+    # It may have come with a hot update, which only a load would bring about again.
+    came_with_edit = any(one.summary == fault.finding.summary for one in last.late) and any(
+        one.version != last.version for one in entries[last.number : last.number + 1]
+    )
+    if came_with_edit and not any(one.loaded_page and one.page == last.page for one in retries):
+        return False
     causes = [action for entry in fault.seen if (action := last_action(entries, entry))]
     exchange = fault.finding.exchange
     must_write = exchange is not None and exchange.method not in READS
@@ -73,7 +74,6 @@ def is_fixed(fault: Fault, entries: list[Entry]) -> bool:
         _repeats(retry, cause) and (not must_write or any((one.status or 400) < 400 for one in retry.writes))
         for retry in retries
         for cause in causes
-        if retry is not last
     )
 
 

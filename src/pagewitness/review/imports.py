@@ -79,7 +79,7 @@ class Imports:
         if re.search(r"worker|(^|/)sw\.", path, re.IGNORECASE):
             return "worker code"
         users = [user for user in self.reaching(path, through_server=False) if not _NOT_SHIPPED.search(user)]
-        if any(self._directive(user) == "client" or user.endswith(".html") for user in users):
+        if any(self.directive(user) == "client" or user.endswith(".html") for user in users):
             return ""
         if self.package_of(path) in self._next_packages:
             return "" if any(re.search(r"(^|/)pages/", user) for user in users) else "server code"
@@ -92,11 +92,11 @@ class Imports:
         manifests = (path for path in self.texts if posixpath.basename(path) == "package.json")
         return {posixpath.dirname(path) for path in manifests if re.search(r'"next"\s*:', self.texts[path])}
 
-    def _directive(self, path: str) -> str:
+    def directive(self, path: str) -> str:
         found = _DIRECTIVE.match(self.texts.get(path, ""))
         return found[1] if found else ""
 
     def _is_server(self, path: str) -> bool:
-        if directive := self._directive(path):
+        if directive := self.directive(path):
             return directive == "server"
         return bool(_SERVER_PATH.search(path) or _SERVER_IMPORT.search(self.texts.get(path, "")))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
@@ -13,6 +14,7 @@ from pagewitness.review.versions import Version
 
 READS = ("GET", "HEAD", "OPTIONS")
 LOADS = ("open", "reload", "back", "forward")
+SESSION_PATH = re.compile(r"(log|sign)[-_]?(in|out|on)\b", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -21,11 +23,10 @@ class Entry:
     number: int  # From 1, as the report counts.
     version: Version = field(default_factory=Version)
     dialogs: tuple[str, ...] = ()  # The page's own, open after the step.
+    size: tuple[int, int] | None = None
     sent_on_socket: bool = False
-
-    @property
-    def findings(self) -> list[Finding]:
-        return self.record.findings
+    findings: list[Finding] = field(default_factory=list)  # With those that a reply hides because it has told them.
+    late: list[Finding] = field(default_factory=list)  # Those of them that came after the step had ended.
 
     @property
     def is_action(self) -> bool:
@@ -42,7 +43,7 @@ class Entry:
     @property
     def writes(self) -> list[Exchange]:
         sent = self.record.exchanges
-        return [one for one in sent if one.method not in READS and not one.background and not _is_tooling(one.url)]
+        return [one for one in sent if one.method not in READS and not one.background and not is_tooling(one.url)]
 
     @property
     def loaded_page(self) -> bool:
@@ -78,13 +79,17 @@ class Entry:
         return f"step {self.number} ({step_result(self.record).text})"
 
 
+def origin_of(url: str) -> str:
+    return "/".join(re.split("[/?#]", url, maxsplit=3)[:3])
+
+
 def page_of(url: str) -> str:
     """The path, with the fragment if the app routes by it."""
     parts = urlsplit(url)
     return (parts.path or "/") + (f"#{parts.fragment}" if parts.fragment.startswith(("/", "!/")) else "")
 
 
-def _is_tooling(url: str) -> bool:
+def is_tooling(url: str) -> bool:
     """A dev server's own requests, such as those of its error overlay."""
     return urlsplit(url).path.startswith(("/__nextjs", "/_next/", "/__vite", "/@vite/"))
 

@@ -10,14 +10,14 @@ from pagewitness.core.text import count_of, one_line, quote
 from pagewitness.core.verdicts import Verdict
 from pagewitness.evidence.model import Problem
 from pagewitness.evidence.records import problem_of
-from pagewitness.review.causes import layout_cause, wrong_port
+from pagewitness.review.causes import layout_cause, who_asks, wrong_port
 from pagewitness.review.coverage.measure import FileCoverage
 from pagewitness.review.diff import ChangedFile
-from pagewitness.review.faults import Fault, faults_of, held_after_a_fix, is_fixed
-from pagewitness.review.trail import Entry
+from pagewitness.review.faults import CHANGED, Fault, faults_of, held_after_a_fix, is_fixed
+from pagewitness.review.trail import Entry, page_of
 from pagewitness.review.versions import Version
 from pagewitness.review.views import Sighting, fault_key
-from pagewitness.review.writes import why_lost
+from pagewitness.review.writes import success_message, why_lost
 
 
 @dataclass(slots=True)
@@ -25,6 +25,7 @@ class OnBase:
     """What the same steps did on the base commit."""
 
     signatures: set[str] = field(default_factory=set)
+    lacks: set[str] = field(default_factory=set)  # Those that only the changed code showed on the same way.
     tried: set[int] = field(default_factory=set)  # The steps that were repeated there, or that it has no place for.
     sightings: list[Sighting] = field(default_factory=list)
 
@@ -38,12 +39,15 @@ class Seen:
     coverage: dict[str, FileCoverage]
     version: Version  # Of the code at the end.
     app_url: str = ""
-    places: tuple[str, ...] = ()  # The app's origin and folder.
     texts: Mapping[str, str] = field(default_factory=dict)  # The project's sources.
+    routes: list[str] = field(default_factory=list)  # That the change probably affects.
+    places: tuple[str, ...] = ()  # The app's origin and folder.
     sightings: list[Sighting] = field(default_factory=list)  # Of the code at the end.
     earlier_sightings: list[Sighting] = field(default_factory=list)  # Of code that was edited since.
     base: OnBase | None = None
     blocked: str = ""
+    ended: str = ""  # How the app's process ended, if it did so by itself.
+    login_page: str = ""  # The last page, if it asks for a password.
 
 
 @dataclass(slots=True)
@@ -60,10 +64,11 @@ def judge(seen: Seen) -> Judgement:
     result = Judgement()
     for signature, fault in faults_of(seen.entries, *seen.places).items():
         _judge_fault(signature, fault, seen, result)
-    _judge_steps(seen.entries, result)
+    _judge_steps(seen.entries, seen.files, result)
     _judge_layout(seen, result)
-    if seen.blocked:
-        result.verdict, result.reason = "blocked", seen.blocked
+    result.failures += [seen.ended] if seen.ended else []
+    if reason := seen.blocked or _why_locked_out(seen):
+        result.verdict, result.reason = "blocked", reason
     elif result.failures:
         others = len(result.failures) - 1
         result.verdict, result.reason = "failed", result.failures[0] + (f" (and {others} more)" if others else "")
@@ -81,7 +86,7 @@ def _judge_fault(signature: str, fault: Fault, seen: Seen, result: Judgement) ->
         result.fixed.append(problem_of(finding))
     elif base and signature in base.signatures:
         result.known.append(problem_of(finding))
-    elif base and any(entry.number in base.tried for entry in fault.seen):
+    elif base and (signature in base.lacks or any(entry.number in base.tried for entry in fault.seen)):
         result.failures.append(f"{_describe(fault, seen)}; the base does not have it")
     elif finding.is_problem or fault.in_changed_code:
         result.failures.append(_describe(fault, seen))
@@ -95,24 +100,25 @@ def _describe(fault: Fault, seen: Seen) -> str:
     parts = [one_line(f"{label}{finding.summary} {finding.detail}")]
     if finding.source:
         parts.append(f"at {finding.source}{f' ({finding.mark})' if finding.mark else ''}")
-    parts.append(f"{'before' if finding.background else 'in'} {entry}")
+    parts.append(f"{'during' if finding.background else 'in'} {entry}")
     text = " ".join(parts)
     if exchange := finding.exchange:
-        said = next((message.text for message in entry.record.messages), "")
+        said = success_message(entry)
         if said and exchange in entry.writes:
             text += f", while the page said {quote(said, 60)}"
-        if port := wrong_port(exchange, seen.app_url, seen.texts):
-            text += f"; {port}"
+        cause = wrong_port(exchange, seen.app_url, seen.texts)
+        if cause := cause or ("" if finding.source else who_asks(exchange, seen.files)):
+            text += f"; {cause}"
     return text
 
 
-def _judge_steps(entries: list[Entry], result: Judgement) -> None:
+def _judge_steps(entries: list[Entry], files: list[ChangedFile], result: Judgement) -> None:
     # A refused action is a slip of the hand if the review went on to show something; at the end, it is the outcome.
     last_held = max((one.number for one in entries if one.is_expectation and not one.record.failure), default=0)
     for entry in entries:
         if not entry.record.failure:
             continue
-        text = f"{entry} failed: {one_line(entry.record.failure)}"
+        text = f"{entry} failed: {one_line(entry.record.failure).rstrip('.')}"
         if not entry.is_expectation:
             done_later = any(
                 not one.record.failure and one.record.step.verb == entry.record.step.verb
@@ -123,7 +129,7 @@ def _judge_steps(entries: list[Entry], result: Judgement) -> None:
         elif held_after_a_fix(entry, entries):
             result.fixed.append(Problem(text))
         else:
-            result.failures.append(f"{text}; {lost}" if (lost := why_lost(entries, entry)) else text)
+            result.failures.append(f"{text}; {lost}" if (lost := why_lost(entries, entry, files)) else text)
 
 
 def _judge_layout(seen: Seen, result: Judgement) -> None:
@@ -153,6 +159,20 @@ def _judge_layout(seen: Seen, result: Judgement) -> None:
 
 def _faults_in(sightings: list[Sighting], like: Sighting) -> tuple[layout.Fault, ...] | None:
     return next((one.faults for one in sightings if (one.view, one.width) == (like.view, like.width)), None)
+
+
+def _why_locked_out(seen: Seen) -> str:
+    """A review that saw nothing but a login has not failed, and has not passed, unless the login is the change."""
+    page, entries = seen.login_page, [one for one in seen.entries if one.record.url.startswith("http")]
+    if not page or page in seen.routes or any(entry.page != page for entry in entries):
+        return ""
+    was_sent_there = any(
+        one.kind == "document" and page_of(one.url) != page for entry in entries for one in entry.record.exchanges
+    )
+    in_change = any(CHANGED in finding.mark for entry in entries for finding in entry.findings)
+    if in_change or not (was_sent_there or any(entry.record.secret for entry in entries)):
+        return ""
+    return f"The review never got past the login at {page}. Use the project's test account, or ask for one."
 
 
 def _why_untested(seen: Seen) -> str:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from pagewitness.browser.audits.layout import Fault
 from pagewitness.core.text import quote
-from pagewitness.review.trail import LOADS, Entry
+from pagewitness.review.trail import LOADS, Entry, origin_of
+from pagewitness.review.versions import Version
 
 SIZES = ((1440, 900), (375, 812))
 
@@ -28,6 +29,8 @@ class Sighting:
     width: int
     faults: tuple[Fault, ...]
     screenshot: str = ""
+    version: Version = field(default_factory=Version)
+    dialogs_only: bool = False
 
 
 @dataclass(slots=True)
@@ -36,6 +39,7 @@ class Way:
 
     url: str
     actions: list[Entry] = field(default_factory=list)
+    size: tuple[int, int] | None = None  # At which they were taken: a narrow page may have other controls.
 
 
 def ways_to_views(entries: list[Entry], origin: str) -> dict[View, Way]:
@@ -44,7 +48,7 @@ def ways_to_views(entries: list[Entry], origin: str) -> dict[View, Way]:
     judged: set[View] = set()
     way, dialogs = Way(""), tuple[str, ...]()
     for entry in entries:
-        if not f"{entry.record.url}/".startswith(f"{origin}/"):
+        if origin_of(entry.record.url) != origin:
             continue
         if entry.record.url != way.url or entry.loaded_page or entry.record.step.verb in LOADS:
             way, dialogs = Way(entry.record.url), ()
@@ -53,11 +57,28 @@ def ways_to_views(entries: list[Entry], origin: str) -> dict[View, Way]:
             way.actions.append(entry)
         for name in entry.dialogs:
             if name not in dialogs:
-                ways[View(entry.page, name)] = Way(way.url, list(way.actions))
+                ways[View(entry.page, name)] = Way(way.url, list(way.actions), entry.size)
         dialogs = entry.dialogs
         if entry.is_expectation:
             judged.update((View(entry.page), *(View(entry.page, name) for name in dialogs)))
     return dict(sorted(ways.items(), key=lambda item: item[0] not in judged and item[0].dialog is None))
+
+
+def standing(live: list[Sighting], final: list[Sighting]) -> tuple[list[Sighting], list[Sighting]]:
+    """The sightings that count, and the faulty ones that a look at edited code has replaced."""
+    counted, replaced = list(final), list[Sighting]()
+    for index, sighting in enumerate(live):
+        later = [
+            one
+            for one in (*live[index + 1 :], *final)
+            if (one.view, one.width) == (sighting.view, sighting.width)
+            and (sighting.dialogs_only or not one.dialogs_only)
+        ]
+        seen_later = {fault_key(fault) for one in later for fault in one.faults}
+        if all(fault_key(fault) in seen_later for fault in sighting.faults):
+            continue
+        (replaced if any(one.version != sighting.version for one in later) else counted).append(sighting)
+    return counted, replaced
 
 
 def fault_key(fault: Fault) -> tuple[str, ...]:

@@ -7,14 +7,16 @@ from collections.abc import Callable, Iterator
 
 from pagewitness.core.requests import short_url
 from pagewitness.core.text import fold, one_line, quote
-from pagewitness.review.trail import Entry
+from pagewitness.review.causes import who_stores
+from pagewitness.review.diff import ChangedFile
+from pagewitness.review.trail import SESSION_PATH, Entry
 
 _INPUTS = ("fill", "type", "select", "check", "uncheck", "upload")
 _SUCCESS = re.compile(
     r"\b(saved|updated|created|added|deleted|removed|sent|published|success\w*|gespeichert|enregistré|guardado)\b|成功|已保存",
     re.IGNORECASE,
 )
-_SESSION_PATH = re.compile(r"(log|sign)[-_]?(in|out|on)\b", re.IGNORECASE)
+_DENIAL = re.compile(r"\b(not|nothing|failed|unable)\b|n['’]t\b", re.IGNORECASE)
 
 
 def unconfirmed_writes(entries: list[Entry], is_apps: Callable[[str], bool]) -> list[str]:
@@ -36,13 +38,18 @@ def _unconfirmed(entries: list[Entry], is_apps: Callable[[str], bool]) -> Iterat
 
 def _claim(entry: Entry, is_apps: Callable[[str], bool]) -> str:
     record = entry.record
-    writes = [one for one in entry.writes if is_apps(one.url) and not _SESSION_PATH.search(one.url)]
+    writes = [one for one in entry.writes if is_apps(one.url) and not SESSION_PATH.search(one.url)]
     if not entry.is_action or record.step.verb in ("request", "open", "reload") or any(one.mocked for one in writes):
         return ""
-    said = next((message.text for message in record.messages if _SUCCESS.search(message.text)), "")
+    said = success_message(entry)
     shown = [one for one in writes if said or (one.status or 400) < 400]
     sent = f"sent {shown[0].method} {one_line(short_url(shown[0].url, record.url), 100)}" if shown else ""
     return " and ".join(filter(None, [sent, said and f"showed {quote(said, 60)}"]))
+
+
+def success_message(entry: Entry) -> str:
+    texts = (message.text for message in entry.record.messages)
+    return next((text for text in texts if _SUCCESS.search(text) and not _DENIAL.search(text)), "")
 
 
 def _was_looked_at(onwards: list[Entry], inputs: list[Entry]) -> bool:
@@ -63,7 +70,7 @@ def _words(entry: Entry) -> list[str]:
     return [step.subject, hit.name if hit else "", *step.all_values, step.text or "", step.contains or ""]
 
 
-def why_lost(entries: list[Entry], failed: Entry) -> str:
+def why_lost(entries: list[Entry], failed: Entry, files: list[ChangedFile]) -> str:
     """For an expectation that failed after a fresh load: the step that had put in what it looked for."""
     earlier = entries[: failed.number - 1]
     said = fold(" ".join(_words(failed)))
@@ -79,5 +86,6 @@ def why_lost(entries: list[Entry], failed: Entry) -> str:
             writes = [write for one in since[: load.number - entry.number + 1] for write in one.writes]
             sent = ", ".join(f"{one.method} {short_url(one.url, record.url)} -> {one.status}" for one in writes[:3])
             fate = f"the page sent {one_line(sent)}" if sent else "the page sent no write to the server"
-            return f"lost on reload: {entry} set it, and {fate}"
+            cause = who_stores(record.hit.name if record.hit else "", files)
+            return f"lost on reload: {entry} set it, and {fate}" + (f"; {cause}" if cause else "")
     return ""

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from playwright.async_api import BrowserContext
 
     from pagewitness.browser.tab import Tab
-    from pagewitness.core.facts import StepRecord
+    from pagewitness.core.facts import Finding, StepRecord
     from pagewitness.core.steps import Step
 
 
@@ -32,6 +32,9 @@ class Observer:
 
     async def after_step(self, record: StepRecord) -> None:
         """The page has settled. `record.findings` may be changed: `allow` and known noise are applied afterwards."""
+
+    async def between_steps(self, findings: list[Finding]) -> None:
+        """What went wrong since the last step ended. It may be changed, as in `after_step`."""
 
     def status(self) -> dict[str, Any]:
         """Facts to add to the session's status."""

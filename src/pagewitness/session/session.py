@@ -222,7 +222,10 @@ class Session:
 
     async def catch_up(self) -> list[Finding]:
         """What went wrong since the last step ended. It is added to that step's record."""
-        findings, _ = self.noise.sift(await self.browser.watch.findings(self._acted_at(None)))
+        findings = await self.browser.watch.findings(self._acted_at(None))
+        for observer in self.observers:
+            await observer.between_steps(findings)
+        findings, _ = self.noise.sift(findings)
         if self.journal:
             self.journal[-1].findings += findings
         return findings
@@ -243,6 +246,10 @@ class Session:
                 await observer.close()
             except Exception:
                 log.exception("a feature failed to close")
+        await self.stop_browser()
+
+    async def stop_browser(self) -> None:
+        """The journal and the features stay."""
         await self.browser.close()
         if self._owns_engine:
             await self.engine.close()

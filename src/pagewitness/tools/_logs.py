@@ -118,7 +118,16 @@ def _readable(body: bytes) -> str:
 
 
 async def server(session: Session, id: int | None, filter: str, tab: str) -> Reply:
-    raise Refused("This session has not started a server.", hint="`review start` starts the app and follows its log.")
+    from pagewitness.app.log_errors import errors_in
+    from pagewitness.review.reviewer import Reviewer
+
+    if (log := session.feature(Reviewer).log) is None:
+        hint = "`review start` starts the app and follows its log."
+        raise Refused("This session has not started a server.", hint=hint)
+    lines = [error.message for error in errors_in(log.lines())] if filter == "errors" else log.lines()
+    lines = [mask_fields(line) for line in lines if line.strip() and (filter == "errors" or fold(filter) in fold(line))]
+    shown = [f"| {one_line(line, 500)}" for line in lines]
+    return Reply(latest(session, shown, "No such lines in the server's log."), {"lines": lines[-_LISTED:]})
 
 
 READERS: dict[str, Callable[[Session, int | None, str, str], Awaitable[Reply]]] = {

@@ -48,6 +48,8 @@ function noteTick(element, root) {
 
 /** @param {Element} element */
 function announce(element) {
+  // The badge of the Next.js dev server counts issues and compiles. That is not the app speaking.
+  if (nearest(element, (above) => above.localName === "nextjs-portal")) return "";
   const region = element.closest(LIVE) ?? element.querySelector(LIVE);
   const isLog = region?.matches("[role=log]") || (region?.textContent?.length ?? 0) > MESSAGE_LENGTH;
   const source = region && !isLog ? region : element;

@@ -39,6 +39,8 @@ def _measure_file(file: ChangedFile, places: Places, imports: Imports) -> FileCo
         return FileCoverage(not_measured=file.withheld or "no lines were added")
     if file.path.endswith(STYLES):
         return _measure_styles(file, places.fates.get(file.path))
+    if imports.directive(file.path) == "server":  # The browser has only stubs, which are mapped to its lines.
+        return FileCoverage(not_measured="server code")
     if file.path in places.fates:
         return _measure_script(file, places)
     if not file.path.endswith(SCRIPTS):

@@ -1,0 +1,207 @@
+"""Finishing a review: a last look, the base if it is asked for, the clean-up, the verdict and the bundle."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import time
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import Error
+
+from pagewitness.app.running import App, is_answering
+from pagewitness.core.errors import Refused, Unavailable
+from pagewitness.core.files import safe_name
+from pagewitness.core.reply import Reply
+from pagewitness.core.text import count_of, one_line
+from pagewitness.evidence import model
+from pagewitness.evidence.bundle import BundleWriter
+from pagewitness.review import report
+from pagewitness.review.causes import changed_rules
+from pagewitness.review.compare import on_base, side_by_side, start_base
+from pagewitness.review.coverage.measure import FileCoverage, measure
+from pagewitness.review.imports import Imports
+from pagewitness.review.reviewer import Review, Reviewer
+from pagewitness.review.survey import Survey
+from pagewitness.review.trail import origin_of, page_of
+from pagewitness.review.verdict import Seen, judge
+from pagewitness.review.views import View, Way, standing, ways_to_views
+from pagewitness.review.writes import unconfirmed_writes
+from pagewitness.session.session import Session
+
+MAX_VIEWS = 8
+_SHOWS_LOGIN = (
+    "[...document.querySelectorAll('input[type=password]')].filter((one) => one.checkVisibility()).length === 1"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Wishes:
+    out: str = ""
+    compare: bool = False
+    base_url: str = ""
+    repeat_writes: bool = False
+    blocked: str = ""
+
+
+async def finish(session: Session, wishes: Wishes) -> Reply:
+    reviewer, settings = session.feature(Reviewer), session.settings
+    if not (review := reviewer.current):
+        raise Refused("No review is under way in this session.", hint="Start one with `review start`.")
+    if wishes.base_url:
+        wishes = replace(wishes, base_url=await reviewer.admitted(wishes.base_url))
+    out = Path(wishes.out) if wishes.out else settings.output_folder / f"{safe_name(settings.project.name)}-review"
+    head = model.Report("review", f"Review of {settings.project.name}", review.started)
+    # First, so that a folder that cannot be used leaves the review as it was.
+    with BundleWriter(out, head, redactor=session.redactor) as bundle:
+        try:
+            return await _Finishing(session, review, wishes, bundle).run()
+        finally:
+            if reviewer.current is review:
+                await asyncio.shield(reviewer.leave(review))
+            if review.app:
+                await asyncio.shield(review.app.stop())
+
+
+class _Finishing:
+    def __init__(self, session: Session, review: Review, wishes: Wishes, bundle: BundleWriter) -> None:
+        self._session, self._review, self._wishes, self._bundle = session, review, wishes, bundle
+        self._change, self._origin = review.change, origin_of(review.url)
+        self._notes = bundle.report.notes
+        self._cleanup: list[str] = []
+        self._comparisons: list[model.Change] = []
+
+    async def run(self) -> Reply:
+        session, review = self._session, self._review
+        await session.catch_up()
+        await session.feature(Reviewer).leave(review)
+        seen = await asyncio.to_thread(self._gather)
+        seen.login_page = await self._login_page()
+        log = review.app.log.tail(100) if review.app else []
+        if review.app and (code := review.app.exit_code) is not None:
+            seen.ended = f"the app ended with exit code {code} during the review: {one_line(' '.join(log[-3:]))}"
+        await self._look_again(seen)
+        await self._stop_app()
+        if not review.had_browser:
+            await session.stop_browser()
+        return await asyncio.to_thread(self._write, seen, log)
+
+    def _gather(self) -> Seen:
+        review, change = self._review, self._change
+        version, root = change.refresh(), change.repository.root
+        imports = Imports(change.repository)
+        if review.blocked or self._session.settings.engine != "chromium":
+            why = "the app did not run" if review.blocked else "coverage needs Chromium"
+            coverage = {file.path: FileCoverage(not_measured=why) for file in change.files}
+        else:
+            coverage = measure(change.files, review.watcher.recording, imports, root, change.app_folder)
+        seen = Seen(review.watcher.entries, change.files, coverage, version, review.url, imports.texts, review.routes)
+        seen.places, seen.blocked = (self._origin, str(root)), review.blocked or one_line(self._wishes.blocked, 500)
+        return seen
+
+    async def _login_page(self) -> str:
+        tab = self._session.browser.current
+        with suppress(Refused, Error):
+            if tab and await tab.main.evaluate(_SHOWS_LOGIN):
+                return page_of(tab.url)
+        return ""
+
+    async def _look_again(self, seen: Seen) -> None:
+        ways = ways_to_views(seen.entries, self._origin)
+        if left_out := list(ways)[MAX_VIEWS:]:
+            self._notes.append(f"The layout of {count_of(len(left_out), 'further view')} was not examined.")
+        ways = {} if seen.ended else dict(list(ways.items())[:MAX_VIEWS])
+        login = await self._login() if ways else None
+        after = Survey(self._session, login, self._origin, self._review.url, self._change.repository.root)
+        try:
+            if missed := await self._visit(after, ways):
+                self._notes.append(f"Not reached again, so its layout was not examined: {missed}.")
+        finally:
+            await after.end()
+        final = [replace(sighting, version=seen.version) for sighting in after.sightings]
+        seen.sightings, seen.earlier_sightings = standing(self._review.watcher.sightings, final)
+        if ways and (self._wishes.compare or self._wishes.base_url or self._wishes.repeat_writes):
+            try:
+                await self._compare(seen, ways, after, login)
+            except Unavailable as error:
+                self._bundle.report.gaps.append(f"The base did not run, so nothing was compared: {error.message}")
+
+    async def _login(self) -> Any:
+        browser = self._session.browser
+        with suppress(Error, TimeoutError):
+            if browser.context and not any(tab.dialog for tab in browser.tabs.values()):
+                return await asyncio.wait_for(browser.context.storage_state(indexed_db=True), 10)
+        return {"cookies": await browser.context.cookies() if browser.context else [], "origins": []}
+
+    async def _visit(self, survey: Survey, ways: dict[View, Way]) -> str:
+        """Returns the views that were not reached."""
+        selectors, pictures = list(changed_rules(self._change.files)), self._bundle.scratch()
+        missed = [view for view, way in ways.items() if not await survey.visit(view, way, selectors, pictures)]
+        return one_line(", ".join(map(str, missed)))
+
+    async def _compare(self, seen: Seen, ways: dict[View, Way], after: Survey, login: Any) -> None:
+        review, url, log, folder = self._review, self._wishes.base_url, None, self._change.repository.root
+        if url and origin_of(url) == self._origin:
+            raise Unavailable(f"{url} is the app under review.")
+        if url and not await is_answering(url, 5):
+            raise Unavailable(f"nothing answers at {url}.")
+        async with AsyncExitStack() as ending:
+            if not url:
+                await self._stop_app()  # The base may want its port.
+                seconds = self._session.settings.start_timeout
+                app, folder = await start_base(self._change, review.command, seconds, beside_another=not review.app)
+                url, log = app.url, app.log
+                ending.push_async_callback(self._stop_base, app)
+            before = Survey(self._session, login, self._origin, url, folder, log)
+            ending.push_async_callback(before.end)
+            before.may_write = self._wishes.repeat_writes
+            tried = await before.retrace(seen.entries)
+            before.may_write = False
+            if missed := await self._visit(before, ways):
+                self._notes.append(f"Not reached on the base: {missed}.")
+        seen.base = on_base(before, after, tried)
+        self._comparisons = await asyncio.to_thread(side_by_side, before.sightings, after.sightings)
+
+    async def _stop_base(self, app: App) -> None:
+        stopped = await asyncio.shield(app.stop())
+        self._cleanup.append(f"Base: {stopped} Its copy is removed.")
+
+    async def _stop_app(self) -> None:
+        review = self._review
+        if self._cleanup or review.blocked:
+            return
+        if not review.app:
+            self._cleanup.append(f"Left the server at {review.url} running.")
+            return
+        # A page whose dev server has gone keeps calling it.
+        for tab in list(self._session.browser.tabs.values()):
+            if tab.ours and origin_of(tab.url) == self._origin:
+                await self._session.browser.close_tab(tab)
+        self._cleanup.append(str(await review.app.stop()))
+
+    def _write(self, seen: Seen, log: list[str]) -> Reply:
+        session, review, bundle = self._session, self._review, self._bundle
+        judgement = judge(seen)
+        details = report.review_of(seen, judgement, str(self._change.base))
+        details.unconfirmed = unconfirmed_writes(
+            seen.entries, lambda url: session.browser.watch.is_app(url, review.url)
+        )
+        details.comparisons = self._comparisons
+        details.cleanup = [*self._cleanup, self._change.status_line(bundle.folder)]
+        head = bundle.report
+        head.seconds, head.coverage = time.monotonic() - review.began, report.coverage_of(seen)
+        head.context = {"Base": str(self._change.base), **({"App": review.url} if review.url else {})}
+        head.context |= {"Command": str(review.app.launch)} if review.app else {}
+        check = report.check_of(seen, judgement, log)
+        check.started, check.seconds = review.started, head.seconds
+        bundle.add_review(details)
+        bundle.add(check)
+        written = bundle.close()
+        lines = [*report.reply_lines(written, seen, judgement), f"report: {bundle.folder / 'report.html'}"]
+        data = json.loads((bundle.folder / "report.json").read_bytes())
+        facts = {"verdict": written.verdict, "reason": judgement.reason, "failures": judgement.failures}
+        facts |= {"coverage": data.get("coverage"), "bundle": str(bundle.folder)}
+        return Reply("\n".join(lines), {**facts, "browser_closed": not review.had_browser}, exit_code=written.exit_code)
