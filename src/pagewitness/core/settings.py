@@ -55,6 +55,8 @@ class Settings(Section):
     app_hosts: list[str] = Field(default=[], description="More hosts whose failed requests are problems.")
     allow: list[str] = Field(default=[], description="Patterns of requests, exceptions and log lines to excuse.")
     secrets: dict[str, Secret] = Field(default={}, description="What `${secret.NAME}` stands for.")
+    setup: str | None = Field(default=None, description="A command, or a file of steps, to run before all checks.")
+    teardown: str | None = Field(default=None, description="The same, to run after them.")
 
     allowed_origins: list[str] = Field(default=[], description="The only origins that the browser may reach.")
     blocked_origins: list[str] = Field(default=[], description="Origins that the browser may not reach.")

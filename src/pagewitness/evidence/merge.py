@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from pagewitness.core.errors import BadInput
+from pagewitness.core.text import count_of
 from pagewitness.evidence.bundle import BundleWriter, read_report, read_with_files
 from pagewitness.evidence.codec import summary_of
 from pagewitness.evidence.manifest import verify
@@ -15,7 +16,7 @@ from pagewitness.evidence.model import Judge, Report, Shard
 _ONE_RUN = "Merge the bundles of one run, each once."
 
 
-def merge_bundles(folders: Sequence[Path], out: Path, judge: Judge | None = None) -> Report:
+def merge_bundles(folders: Sequence[Path], out: Path, judge: Judge | None = None, *, expected: int = 0) -> Report:
     """Everything is checked before `out` is touched. A missing shard is a gap, so the result cannot pass."""
     _require_distinct(folders, out)
     parts = sorted(((folder, _summary(folder)) for folder in folders), key=_shard_order)
@@ -28,6 +29,8 @@ def merge_bundles(folders: Sequence[Path], out: Path, judge: Judge | None = None
         gaps=_missing_shards(parts) + [_of(folder, report, gap) for folder, report in parts for gap in report.gaps],
         notes=list(dict.fromkeys(note for report in reports for note in report.notes)),
     )
+    if (missing := expected - sum(len(report.checks) for report in reports)) > 0:
+        merged.gaps.append(f"{count_of(missing, 'check')} of {expected:,} did not run.")
     merged.started = min((report.started for report in reports), default=merged.started)
     with BundleWriter(out, merged, planned=[check for report in reports for check in report.checks]) as bundle:
         for folder, _ in parts:
