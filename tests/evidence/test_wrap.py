@@ -11,18 +11,20 @@ from pathlib import Path
 import playwright
 import pytest
 
+from doors import COMMAND
 from pagewitness.evidence.bundle import read_report
 from pagewitness.evidence.manifest import verify
 
 NODE_MODULES = Path(__file__).parents[2] / "node_modules"
 NODE = shutil.which("node") or Path(playwright.__file__).parent / "driver" / "node"
-WRAP = [
-    sys.executable,
-    "-c",
-    "import sys,pathlib;from pagewitness.evidence.wrap import *;"
-    "sys.exit(wrap(sys.argv[1:],pathlib.Path('out'),Redactor()).exit_code)",
-]
+WRAP = [*COMMAND, "wrap", "--out", "out", "--"]
 PYTEST = [sys.executable, "-m", "pytest", "-q"]
+
+
+@pytest.fixture(autouse=True)
+def own_home(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("PAGEWITNESS_HOME", str(tmp_path_factory.mktemp("home")))
+
 
 PLAYWRIGHT_SUITE = """
 import { test, expect } from "@playwright/test";
@@ -37,6 +39,14 @@ test.describe("cart", () => {
 });
 test.skip("pays", () => {});
 test("exports", ({}, info) => info.attach("rows", { body: `key ${process.env.SHOP_TOKEN}` }));
+"""
+# Short naps: a signal that comes just before a blocking call does not end it.
+WAITING_SUITE = """
+import time
+def test_a(): pass
+def test_b():
+    print("waiting", flush=True)
+    for _ in range(2400): time.sleep(0.05)
 """
 PYTEST_SUITE = """
 import os, pytest
@@ -168,8 +178,9 @@ def test_a_command_that_runs_no_suite_is_untested(project):
 
 def test_a_cancelled_job_stops_the_suite_and_keeps_what_ran(project, monkeypatch):
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-    (project / "test_it.py").write_text("def test_a(): pass\ndef test_b(): input('waiting\\n')")
-    with subprocess.Popen([*WRAP, *PYTEST, "-s"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as run:
+    (project / "test_it.py").write_text(WAITING_SUITE)
+    in_background = ["sh", "-c", 'trap "" INT; exec "$@"', "sh"]
+    with subprocess.Popen([*in_background, *WRAP, *PYTEST, "-s"], stdout=subprocess.PIPE, text=True) as run:
         next(line for line in run.stdout if "waiting" in line)
         run.send_signal(signal.SIGTERM)
         run.stdout.read()

@@ -92,22 +92,25 @@ def _environment(place: Path) -> dict[str, str]:
 
 def _run(command: list[str], environment: dict[str, str], output: int | None) -> tuple[int, bool]:
     """The exit status, and whether we were told to stop. The runner is left to tidy up and report what it did."""
-    try:
-        process = subprocess.Popen(command, env=environment, stdout=output)
-    except OSError as error:
-        raise BadInput(f"Could not run {command[0]}: {error.strerror}.", hint="Check the command.") from None
+    process: subprocess.Popen[bytes] | None = None
     stops: list[int] = []
 
     def pass_on(number: int, _: object) -> None:
         stops.append(number)
+        if process is None:
+            raise KeyboardInterrupt
         if len(stops) > 2:
             process.kill()
         elif number != signal.SIGINT or not _in_foreground():
             process.send_signal(signal.SIGINT if os.name == "posix" else signal.SIGTERM)
 
+    # Before the runner starts: a background job ignores SIGINT, and the runner would inherit that.
     before = {number: signal.signal(number, pass_on) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
+        process = subprocess.Popen(command, env=environment, stdout=output)
         return process.wait(), bool(stops)
+    except OSError as error:
+        raise BadInput(f"Could not run {command[0]}: {error.strerror}.", hint="Check the command.") from None
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)

@@ -1,0 +1,80 @@
+import json
+import sys
+
+from evidence_samples import failed, passed, report_json, write
+from pagewitness.evidence.history import History
+from pagewitness.evidence.model import Shard
+
+
+def test_verify_names_what_is_not_as_it_was_written(cli, project):
+    write(project / "out", failed())
+    intact = cli("--json", "verify", "out")
+    (project / "out" / "report.md").write_text("passed")
+    (project / "out" / "junit.xml").unlink()
+    (project / "out" / "extra.txt").touch()
+
+    tampered, no_bundle = cli("verify", "out"), cli("verify", ".")
+
+    assert (intact.returncode, json.loads(intact.stdout)["intact"]) == (0, True)
+    assert tampered.returncode == 1
+    assert tampered.stdout.splitlines()[:3] == ['changed "report.md"', 'missing "junit.xml"', 'added "extra.txt"']
+    assert no_bundle.returncode == 2
+    assert "is not a bundle" in no_bundle.stderr
+
+
+def test_merge_does_not_pass_without_every_shard(cli, project):
+    write(project / "1", passed("a"), shard=Shard(1, 2, "suite"))
+    write(project / "2", passed("b"), shard=Shard(2, 2, "suite"))
+
+    part, whole = cli("merge", "1", "--out", "part"), cli("merge", "1", "2", "--out", "whole")
+
+    assert part.returncode == 3
+    assert "Shard 2 of 2 is missing." in part.stdout
+    assert whole.returncode == 0
+    assert whole.stdout.startswith("passed: 2 passed")
+
+
+def test_a_notification_that_is_refused_changes_no_verdict(cli, project, site):
+    site.route("/hook", status=500)
+    write(project / "1", failed("pays", "PUT /api/cart -> 500"))
+
+    done = cli("merge", "1", "--out", "out", PAGEWITNESS_NOTIFY=f"json://127.0.0.1:{site.port}/hook")
+
+    assert done.returncode == 1
+    assert "failed pays: PUT /api/cart -> 500" in done.stdout
+    assert "Notification target 1" in done.stderr
+    assert "pays" in json.loads(site.requests_to("/hook")[0].body)["message"]
+
+
+def test_an_unstable_check_is_quarantined_and_shown_by_history(cli, project):
+    history = History(project / "history.sqlite")
+    for result in (passed, failed, passed, failed, passed, passed):
+        history.judge(result("search"))
+    write(project / "1", failed("search"), passed("login"))
+
+    merged = cli("merge", "1", "--out", "out", "--history", "history.sqlite", "--quarantine")
+    rows = cli("history", "--history", "history.sqlite").stdout.splitlines()
+
+    assert merged.returncode == 0
+    assert "leaves out 1 quarantined check" in merged.stdout
+    assert rows[1].split()[0] == "67%"
+    assert rows[1].endswith("7  .F.F..F       search (search.check.yaml): needs a person")
+
+
+def test_history_makes_no_file_for_a_mistyped_name(cli, project):
+    done = cli("history", "--history", "histroy.sqlite")
+
+    assert done.returncode == 2
+    assert not list(project.iterdir())
+
+
+def test_wrap_prints_only_the_report_as_json_and_hides_declared_secrets(cli, project):
+    (project / "pagewitness.toml").write_text('[secrets.key]\nenv = "SHOP"\norigins = []\n')
+    (project / "test_shop.py").write_text("import os\ndef test_key(): assert not os.environ['SHOP']\n")
+
+    done = cli("wrap", "--json", "--out", "out", sys.executable, "-m", "pytest", "-q", SHOP="plum-4242")
+
+    assert done.returncode == 1
+    assert json.loads(done.stdout) == report_json(project / "out")
+    assert "plum-4242" not in done.stdout
+    assert "failing for 1 run" in cli("history").stdout
