@@ -36,17 +36,10 @@ from pagewitness.replies.budget import tokens
 from pagewitness.replies.steps import word_findings
 from pagewitness.session.observer import Observer
 from pagewitness.session.session import Session
-from pagewitness.tools._shared import late_lines, ready_tab
 
 _LINES_IN_TEXT = 4
 _LINES_IN_DATA = 30
 _SNAPSHOT_SECONDS = 120
-_KINDS = {
-    "vitals": (("load",), ()),
-    "trace": (("load", "start", "stop"), ("mode", "file")),
-    "lighthouse": (("load", "snapshot"), ("mode", "device", "file")),
-    "memory": (("load",), ("file", "against")),
-}
 _STRINGS = '"strings":'
 
 
@@ -66,30 +59,15 @@ class Diagnosis(Observer):
             await self.recording[1].discard()
 
 
-async def diagnose(session: Session, kind: str, tab: str | None = None, **given: str) -> Reply:
-    """The `audit` tool's arguments for these kinds."""
-    modes, takes = _KINDS[kind]
-    for name in given.keys() - takes:
-        raise BadInput(f"audit {kind} takes no `{name}`.", hint=f"It takes {', '.join([*takes, 'tab'])}.")
-    mode = given.pop("mode", "load")
-    if mode not in modes:
-        raise BadInput(f"audit {kind} has no mode {mode}.", hint=f"Its modes are {', '.join(modes)}.")
-    file = given.get("file", "")
-    if mode == "stop":
-        return await stop_trace(session, file=file)
-    shown = await ready_tab(session, tab)
-    if kind == "vitals":
-        return await vitals(session, shown)
-    if kind == "memory":
-        return await memory(session, shown, **given)
-    if kind == "lighthouse":
-        how = "navigation" if mode == "load" else mode
-        return await lighthouse(session, shown, mode=how, device=given.get("device", "desktop"), file=file)
-    return await (trace_load(session, shown, file=file) if mode == "load" else start_trace(session, shown, file=file))
-
-
 async def vitals(session: Session, tab: Tab) -> Reply:
     return await _reply(session, tab, "vitals", await tab.guard(measure_vitals(_cdp(tab))))
+
+
+async def trace(session: Session, tab: Tab, mode: str = "load", file: str = "") -> Reply:
+    _require_mode("trace", mode, ("load", "start", "stop"))
+    if mode == "stop":
+        return await stop_trace(session, file=file)
+    return await (trace_load if mode == "load" else start_trace)(session, tab, file=file)
 
 
 async def trace_load(session: Session, tab: Tab, *, file: str = "", use_cache: bool = False) -> Reply:
@@ -148,12 +126,14 @@ async def lighthouse(
     session: Session,
     tab: Tab,
     *,
-    mode: str = "navigation",
+    mode: str = "load",
     device: str = "desktop",
     file: str = "",
     categories: Sequence[str] | None = None,
 ) -> Reply:
     """`file` is the HTML report; the JSON one goes beside it."""
+    _require_mode("lighthouse", mode, ("load", "snapshot"))
+    mode = "navigation" if mode == "load" else mode
     _cdp(tab)
     install = find_lighthouse(session.settings.home, session.settings.project)
     path = _path_for(session, file, "lighthouse.html").with_suffix(".html")
@@ -239,6 +219,11 @@ async def remove_extension(session: Session, name: str) -> Reply:
     return Reply(f"Removed {found}.", asdict(found))
 
 
+def _require_mode(kind: str, mode: str, modes: Sequence[str]) -> None:
+    if mode not in modes:
+        raise BadInput(f"The {kind} audit has no mode {mode}.", hint=f"Its modes are {', '.join(modes)}.")
+
+
 def _cdp(tab: Tab) -> CDPSession:
     if tab.cdp is None:
         raise Refused("This audit works in Chromium only.", hint="Leave out --engine.")
@@ -271,10 +256,9 @@ async def _reply(
     session: Session, tab: Tab, kind: str, found: Findings, notes: Sequence[str] = (), file: Path | None = None
 ) -> Reply:
     topics = await word_topics(tab, found, most=_LINES_IN_DATA)
-    opening = [f"{kind}: {found.headline}", *await late_lines(session)]
     closing = [*notes, *([f"saved to {file}"] if file else [])]
     for most in range(_LINES_IN_TEXT, 0, -1):
-        lines = list(opening)
+        lines = [f"{kind}: {found.headline}"]
         for topic, worded in topics.items():
             left = len(found.topics[topic]) - most
             lines += [*worded[:most], *([f"({left:,} more under {topic})"] if left > 0 else [])]
