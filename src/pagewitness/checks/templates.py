@@ -21,7 +21,7 @@ from pagewitness.core.steps import MAX_VALUE_LENGTH, Step, check_meaning
 REFERENCE = re.compile(r"\$\$\{|\$\{([^{}]*)\}")
 NAME = re.compile(r"[^\W\d][\w-]*")
 MAX_NESTING = 20
-_PRIVATE = re.compile(r"pass(?:w|$|_)|pwd$|secret|token|key$|credential", re.IGNORECASE)
+PRIVATE_NAME = re.compile(r"(?<![a-z])pass(?![a-z])|passw|\wpwd$|secret|token|(?:_|api)key$|credential", re.IGNORECASE)
 
 Lookup = Callable[[str], str | None]  # A variable's template, or None to leave the reference.
 
@@ -102,15 +102,20 @@ class Scope:
         self._given = {"unique": new_unique(), **{name: literal(value) for name, value in given.items()}}
         self._filled: dict[str, str] = {}
         self._open: list[str] = []
-        self.private: set[str] = set()  # Values from the environment that are named like a secret.
+        self.private: set[str] = set()  # The values of variables that are named like a secret.
 
     def lookup(self, name: str) -> str | None:
-        if name.startswith("env."):
-            return self._from_environment(name.removeprefix("env."))
         if name in self._given:
-            return self._given[name]
-        template = self.declared(name)
-        return None if template is None else substitute(template, self.lookup)
+            value = self._given[name]
+        elif name.startswith("env."):
+            value = _from_environment(name.removeprefix("env."))
+        elif (template := self.declared(name)) is None:
+            return None
+        else:
+            value = substitute(template, self.lookup)
+        if PRIVATE_NAME.search(name) and not any(references(value)):
+            self.private.add(value.replace("$${", "${"))
+        return value
 
     def declared(self, name: str) -> str | None:
         """A variable under `vars`, with the others there filled in, and nothing else."""
@@ -126,12 +131,11 @@ class Scope:
             self._open.pop()
         return self._filled[name]
 
-    def _from_environment(self, name: str) -> str:
-        if name not in os.environ:
-            raise BadInput(f"The environment variable {name} is not set.")
-        if _PRIVATE.search(name):
-            self.private.add(os.environ[name])
-        return literal(os.environ[name])
+
+def _from_environment(name: str) -> str:
+    if name not in os.environ:
+        raise BadInput(f"The environment variable {name} is not set.")
+    return literal(os.environ[name])
 
 
 def check_variables(check: Check, given: Mapping[str, str], secret_fault: Callable[[str], str]) -> None:

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pagewitness.checks.document import shown_path
-from pagewitness.checks.loader import Loader
+from pagewitness.checks.document import Place, shown_path
+from pagewitness.checks.loader import Loader, check_base_url, find_files
 from pagewitness.checks.lock import Lock, read_lock
-from pagewitness.checks.model import Check
+from pagewitness.checks.model import Check, Command, Line
+from pagewitness.checks.running.options import Options
 from pagewitness.checks.templates import NAME, check_variables
 from pagewitness.core.errors import BadInput, did_you_mean
+from pagewitness.core.paths import SETTINGS_FILE
+from pagewitness.core.settings import Settings
 from pagewitness.core.text import quote
+from pagewitness.core.variables import Variables
 from pagewitness.evidence.model import CheckResult, Shard
 
 MAX_SHARDS = 10_000
@@ -28,6 +32,7 @@ class Job:
     check: Check
     file: str  # From the project's folder, so that it names the check on any machine.
     viewport: str = ""
+    is_hook: bool = False  # The project's setup or teardown, which need not expect anything.
 
     def result(self) -> CheckResult:
         """With nothing in it yet."""
@@ -37,6 +42,50 @@ class Job:
     def lock(self) -> Lock:
         """Read when it is needed: a large suite's locks would fill the memory."""
         return read_lock(self.check.file)
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    jobs: list[Job]
+    setup: Job | None = None  # The project's own, run once around all the jobs.
+    teardown: Job | None = None
+    shard: Shard | None = None
+
+
+def make_plan(paths: Iterable[Path], settings: Settings, options: Options, loader: Loader | None = None) -> Plan:
+    loader = loader or Loader()
+    tags = TagFilter(options.tags, options.skip_tags, set())
+
+    def vet(check: Check) -> bool:
+        if admitted := tags.admits(check):
+            require_runnable(check, settings, options)
+        return admitted
+
+    checks = load_checks(find_files(paths), loader, vet)
+    tags.require_known()
+    jobs = [job for check in checks for job in jobs_of(check, settings.project)]
+    jobs, shard = take_shard(jobs, *options.shard) if options.shard else (jobs, None)
+    return Plan(jobs, *project_hooks(settings, options, loader), shard)
+
+
+def project_hooks(settings: Settings, options: Options, loader: Loader) -> tuple[Job | None, Job | None]:
+    """The `setup` and `teardown` settings, each a command or a file of steps."""
+
+    def job_of(phase: str, text: str | None) -> Job | None:
+        if not text:
+            return None
+        if re.fullmatch(r"(?i)\S+\.(ya?ml|json)", text) and not text.startswith("-"):
+            check = loader.load(settings.project / text)
+        else:
+            file = settings.project / SETTINGS_FILE
+            check = Check(file, "", (Command(Place(file, 0, 0), text),))
+        items = (*check.setup, *check.steps, *check.teardown)
+        setup, teardown = (items, ()) if phase == "setup" else ((), items)
+        check = replace(check, name=f"The project's {phase}", steps=(), setup=setup, teardown=teardown, viewports=())
+        require_runnable(check, settings, options)
+        return Job(check, shown_path(check.file, settings.project), is_hook=True)
+
+    return job_of("setup", settings.setup), job_of("teardown", settings.teardown)
 
 
 def jobs_of(check: Check, project: Path) -> list[Job]:
@@ -61,9 +110,20 @@ def load_checks(files: Iterable[Path], loader: Loader, vet: Callable[[Check], bo
     return checks
 
 
-def require_runnable(check: Check, given: Mapping[str, str], secret_fault: Callable[[str], str]) -> None:
-    check_variables(check, given, secret_fault)
+def require_runnable(check: Check, settings: Settings, options: Options) -> None:
+    check_variables(check, options.variables, Variables(settings.secrets).secret_fault)
     read_lock(check.file)
+    if base_url := base_url_of(check, settings):
+        check_base_url(base_url)
+        return
+    first = next((item for item in check.items() if isinstance(item, Line) and item.step.verb == "open"), None)
+    if first and first.step.subject.startswith("/"):
+        hint = "Pass --base-url, or set `base_url` in the check or in pagewitness.toml."
+        raise first.place.error(f"{quote(first.step.subject, 60)} is a path, and there is no base URL.", hint)
+
+
+def base_url_of(check: Check, settings: Settings) -> str:
+    return settings.base_url or check.base_url or (check.login.base_url if check.login else "")
 
 
 @dataclass(slots=True)

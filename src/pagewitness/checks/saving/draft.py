@@ -14,7 +14,7 @@ from pagewitness.checks.general import Generaliser
 from pagewitness.checks.loader import MAX_STEPS, stem_of
 from pagewitness.checks.lock import Lock, noise_of, recorded
 from pagewitness.checks.saving.detours import without_detours, writes
-from pagewitness.checks.saving.durable import SecretNames, with_durable_targets
+from pagewitness.checks.saving.durable import SecretNames, with_durable_targets, with_literal_references
 from pagewitness.checks.saving.suggestions import suggest, trouble_in
 from pagewitness.checks.saving.writer import Entry, as_json, as_yaml
 from pagewitness.checks.templates import NAME, literal, references
@@ -42,7 +42,7 @@ class Draft:
     text: str
     lock: Lock
     notes: list[str]
-    secrets: dict[str, str]  # Typed in plain, and now references: their values by their new names.
+    secrets: dict[str, str]  # Typed in plain, and now references: their values by environment variable.
 
 
 def draft_check(source: Source, path: Path, *, name: str = "", unique: Sequence[str] = ()) -> Draft:
@@ -54,7 +54,7 @@ def draft_check(source: Source, path: Path, *, name: str = "", unique: Sequence[
         )
     if len(kept) > MAX_STEPS // 4:
         message = f"The session has {len(kept):,} steps, and a saved check may have {MAX_STEPS // 4}."
-        raise Refused(message, hint="Go through the flow in a new session, or save only the last steps.")
+        raise Refused(message, hint="Go through the flow in a new session, or save only the `last` steps.")
     drafter = _Drafter(source, path, kept, unique)
     for index, record in enumerate(kept):
         drafter.add(record, kept[index + 1 :])
@@ -74,7 +74,7 @@ class _Drafter:
         self._unique = {_typed_in(kept, wanted) for wanted in unique}
         self.origin = next((origin for record in kept if (origin := _origin(record.url))), "")
         self.general = Generaliser(source.redactor)
-        self.secrets = SecretNames(source.secrets, source.redactor, kept)
+        self.secrets = SecretNames(source.secrets, source.redactor)
         self.variables: dict[str, str] = {}
         self.entries: list[Entry] = []
         self.lock = Lock()
@@ -91,6 +91,7 @@ class _Drafter:
             self.notes.append(f"Left out `{record.step.verb} {record.step.subject}`: its ref has no lasting name.")
             return
         self._learn(record)
+        step = with_literal_references(step, self._source.variables)
         step = self._generalised(self.secrets.hide(self._portable(step, record), record))
         trouble = self._source.redactor.text(trouble_in(record))
         self.entries.append(Entry(step, f"when saved: {trouble}" if trouble else ""))
@@ -153,6 +154,7 @@ class _Drafter:
 
     def advice(self) -> list[str]:
         notes = [f"Known noise, which no step caused: {one_line(noise, 120)}" for noise in self.lock.noise]
+        notes += [f"Set {name} in the environment: it stands for a secret that was typed." for name in self.secrets.new]
         if not any(entry.step.spec.group == "expectation" for entry in self.entries):
             notes.append("Nothing is expected, so a run is `untested`. Add an `expect` step.")
         if stored := [value for value in _stored_values(self._kept) if self.general.template(value) == value]:

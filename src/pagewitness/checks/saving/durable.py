@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from pagewitness.checks.templates import literal, references
+from pagewitness.checks.templates import PRIVATE_NAME, REFERENCE, literal, references
 from pagewitness.core.facts import Hit, StepRecord
 from pagewitness.core.redaction import MASK, Redactor, mask_fields
 from pagewitness.core.steps import Step
@@ -48,21 +49,32 @@ def _earlier(journal: Sequence[StepRecord], ref: str) -> Hit | None:
     return next((record.hit for record in reversed(journal) if record.hit and record.hit.ref == ref), None)
 
 
-class SecretNames:
-    """Gives each secret value a name: the declared one that has it, or a new one."""
+def with_literal_references(step: Step, known: Collection[str]) -> Step:
+    """A session types `${x}` as it is when it knows no `x`. In a file, that has to be written `$${x}`."""
 
-    def __init__(self, declared: Mapping[str, str], redactor: Redactor, records: Sequence[StepRecord]) -> None:
+    def escape(found: re.Match[str]) -> str:
+        name = (found[1] or "").strip()
+        return found[0] if found[1] is None or name in known or name.startswith("secret.") else f"${found[0]}"
+
+    return step.map_text(lambda text: REFERENCE.sub(escape, text))
+
+
+class SecretNames:
+    """Gives each secret value a reference: to the declared secret that has it, or to an environment variable."""
+
+    def __init__(self, declared: Mapping[str, str], redactor: Redactor) -> None:
         self._redactor = redactor
         self._declared = declared
-        self.new: dict[str, str] = {}
-        self._used = {name for record in records for name in re.findall(r"\$\{secret\.(\w+)", str(record.step))}
+        self.new: dict[str, str] = {}  # By the environment variable that is still to be set.
 
     def hide(self, step: Step, record: StepRecord) -> Step:
         if record.secret and step.verb == record.step.verb:
             key = "subject" if step.verb in ("type", "press") else "text" if step.text else "value"
             typed = getattr(step, key)
             if typed and not any(references(typed)):
-                reference = self._reference(typed.replace("$${", "${"), "PASSWORD")
+                value = typed.replace("$${", "${")
+                name = next((name for name, other in self._declared.items() if other == value), "")
+                reference = f"${{secret.{name}}}" if name else self._from_environment(value, "CHECK_PASSWORD")
                 return replace(replace(step, **{key: ""}).map_text(self._hide_parts), **{key: reference})  # type: ignore[arg-type]
         return step.map_text(self._hide_parts)
 
@@ -74,15 +86,17 @@ class SecretNames:
         hidden = re.fullmatch("(.+?)".join(map(re.escape, pieces)), text, re.DOTALL)
         if not hidden:
             return MASK.join(pieces)
-        parts = [part if any(references(part)) else self._reference(part, "TOKEN") for part in hidden.groups()]
+        parts = [
+            part if any(references(part)) else self._from_environment(part, "CHECK_TOKEN") for part in hidden.groups()
+        ]
         return "".join(piece + part for piece, part in zip(pieces, [*parts, ""], strict=True))
 
-    def _reference(self, value: str, stem: str) -> str:
-        known = {**self._declared, **self.new}
+    def _from_environment(self, value: str, stem: str) -> str:
+        known = {name: other for name, other in os.environ.items() if PRIVATE_NAME.search(name)} | self.new
         name = next((name for name, other in known.items() if other == value), "")
         if not name:
             name, number = stem, 1
-            while name in known or name in self._used:
+            while name in known:
                 name = f"{stem}_{(number := number + 1)}"
             self.new[name] = value
-        return f"${{secret.{name}}}"
+        return f"${{env.{name}}}"

@@ -27,7 +27,8 @@ def trouble_in(record: StepRecord) -> str:
     """What went wrong in the step, or looks as if it did."""
     for finding in record.findings:
         refused_write = finding.exchange is not None and finding.exchange.method not in READS
-        if not finding.background and (finding.severity == "problem" or refused_write):
+        is_expected = finding.exchange is not None and finding.exchange.expected
+        if not (finding.background or is_expected) and (finding.is_problem or refused_write):
             return finding.summary
     return next((f"the page said {quote(m.text, 100)}" for m in record.messages if _BAD_NEWS.search(m.text)), "")
 

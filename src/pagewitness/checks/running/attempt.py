@@ -1,0 +1,322 @@
+"""One try at a check, in a browser context of its own: setup, login, steps and teardown."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pagewitness.browser.engine import Engine
+from pagewitness.browser.tape import Tape
+from pagewitness.checks.commands import run_command, shell_text
+from pagewitness.checks.general import Generaliser
+from pagewitness.checks.lock import Recorded
+from pagewitness.checks.model import Command, Instruction, Item, Line
+from pagewitness.checks.running.camera import Camera
+from pagewitness.checks.running.logins import Logins, Saved
+from pagewitness.checks.running.options import Options
+from pagewitness.checks.running.outcome import fill_in_result, unanswered_writes
+from pagewitness.checks.running.plan import Job, base_url_of
+from pagewitness.checks.running.verdict import Phase, Played, excuse_problems, judge
+from pagewitness.checks.templates import REFERENCE, Scope, references, substitute_item
+from pagewitness.core.errors import PagewitnessError, Refused
+from pagewitness.core.facts import StepRecord
+from pagewitness.core.redaction import Redactor
+from pagewitness.core.settings import Settings
+from pagewitness.core.steps import Step
+from pagewitness.core.text import one_line
+from pagewitness.evidence.model import Attachment, CheckResult, now
+from pagewitness.session.session import Session
+
+INTERRUPTED = "It was interrupted."
+_MIN_TEARDOWN_SECONDS = 30
+_PASSWORD_FIELD = re.compile(r"passw(?:or)?d|密码", re.IGNORECASE)
+
+
+class Driver:
+    """Plays a check as it is written. Healing, proving and a model each override a part of it."""
+
+    counts_problems = True
+
+    async def before_steps(self, attempt: Attempt) -> None:
+        """The setup and the login are done."""
+
+    async def play(self, attempt: Attempt, line: Line, recorded: Recorded | None) -> None:
+        """One of the check's `steps`. It has failed if the last of `attempt.played` has."""
+        await attempt.perform(line)
+
+    async def instruct(self, attempt: Attempt, instruction: Instruction, recorded: Recorded | None) -> None:
+        with attempt.own_step(instruction, f"do {instruction.text}") as record:
+            record.failure, record.unavailable = "A `do` step needs a model.", True
+
+
+class Attempt:
+    def __init__(
+        self,
+        job: Job,
+        settings: Settings,
+        options: Options,
+        *,
+        engine: Engine,
+        logins: Logins,
+        scratch: Path,
+        driver: Driver,
+        on_step: Callable[[str], None],
+    ) -> None:
+        self.job, self.check, self.scratch = job, job.check, scratch
+        self.scope = Scope(self.check.variables, options.variables)
+        self.lock = job.lock()
+        self.result: CheckResult = job.result()
+        self.played: list[Played] = []
+        self.phase: Phase = "setup"
+        self.interrupted = False
+        self._options, self._engine, self._logins, self._driver = options, engine, logins, driver
+        self._on_step = on_step
+        self._base_url = base_url_of(self.check, settings)
+        self._settings = settings.model_copy(update=self._own_settings(settings))
+        self._limit: asyncio.Timeout | None = None
+        self._camera = Camera(scratch)
+        self._open_session(None, Redactor())
+
+    def _own_settings(self, settings: Settings) -> dict[str, Any]:
+        allow = [*self.check.allow, *(self.check.login.allow if self.check.login else ())]
+        return {
+            "base_url": self._base_url or None,
+            "viewport": self.job.viewport or settings.viewport,
+            "allow": [*settings.allow, *allow],
+            "output": self.scratch,
+            "folders": [*settings.folders, *{item.place.file.parent for item in self.check.items()}],
+            "login": None if self.check.login else settings.login,
+        }
+
+    def _open_session(self, state: Any, known: Redactor) -> None:
+        """Its browser context starts with its first step."""
+        self.session = Session(self._settings, engine=self._engine, storage_state=state)
+        self.session.redactor.absorb(known)
+        self._tape = Tape(self.session.browser, self.scratch, trace=self._options.trace, video=self._options.video)
+
+    async def _replace_session(self, saved: Saved | None) -> None:
+        earlier = self.session
+        await earlier.close()
+        self._open_session(saved.state if saved else None, earlier.redactor)
+        self.session.redactor.absorb(saved.redactor if saved else earlier.redactor)
+
+    @property
+    def has_failed(self) -> bool:
+        return bool(self.played and self.played[-1].record.failure)
+
+    def interrupt(self, *, even_teardown: bool) -> None:
+        if self.phase != "teardown" or even_teardown:
+            self.interrupted = True
+            if self._limit and not self._limit.expired():
+                self._limit.reschedule(0)
+
+    async def run(self) -> CheckResult:
+        began, self.result.started = time.monotonic(), now()
+        seconds = self.check.timeout or self._options.time_limit
+        try:
+            try:
+                await self._within(seconds, self._main)
+            finally:
+                self.phase = "teardown"
+                await self._within(max(seconds, _MIN_TEARDOWN_SECONDS), self._teardown)
+            trace, videos = await self._tape.stop()
+            self.result.attachments += [Attachment("trace", str(trace), "trace")] if trace else []
+            self.result.attachments += [Attachment("video", str(video), "video") for video in videos]
+            self.result.notes += dict.fromkeys(self._tape.notes)
+        finally:
+            await self.session.close()
+        self.result.seconds = time.monotonic() - began
+        return self._conclude()
+
+    async def _within(self, seconds: float, work: Callable[[], Any]) -> None:
+        count = len(self.played)
+        try:
+            async with asyncio.timeout(seconds) as self._limit:
+                await work()
+        except TimeoutError:
+            if len(self.played) == count:
+                self.played.append(Played(next(self.check.items()), self.phase, _blank_record(), "start"))
+            record = self.played[-1].record
+            record.failure = INTERRUPTED if self.interrupted else f"The time limit of {seconds:g} s ran out."
+            record.hint = "" if self.interrupted else "The check's `timeout`, or --time-limit, sets it."
+            self._limit = None
+            await self._camera.look(self.session.browser.current, self.played[-1])
+        finally:
+            self._limit = None
+
+    async def _main(self) -> None:
+        self._hide_secrets()
+        check = self.check
+        if await self._play(check.preparation) and await self._log_in():
+            self.phase = "setup"
+            if await self._play(check.setup[len(check.preparation) :]):
+                self.phase = "steps"
+                await self._driver.before_steps(self)
+                await self._play(check.steps, self.lock.entries(check.steps))
+        if self.played and self.session.browser.context:
+            if not self.has_failed:
+                self.played[-1].record.findings += await unanswered_writes(self.session)
+            await self.session.catch_up()
+            if any(one.record.outcome == "PROBLEM" for one in self.played) and not self.played[-1].screenshot:
+                await self._camera.look(self.session.browser.current, self.played[-1])
+
+    async def _teardown(self) -> None:
+        for item in self.check.teardown:  # Each may clean up something else, so one that fails stops no other.
+            await self._play([item])
+
+    def _hide_secrets(self) -> None:
+        """Before any step, since one that fails never learns that its field was for a password."""
+        for item in self.check.items():
+            filled = substitute_item(item, self.scope.lookup)
+            step = filled.step if isinstance(filled, Line) else None
+            if step and step.verb in ("fill", "type") and _PASSWORD_FIELD.search(step.into or step.subject):
+                typed = step.value if step.verb == "fill" else step.into and step.subject
+                if typed and not any(references(typed)):
+                    self.scope.private.add(typed.replace("$${", "${"))
+        for value in self.scope.private:
+            self.session.redactor.add(value)
+
+    async def _play(self, items: Iterable[Item], entries: Iterable[Recorded | None] = ()) -> bool:
+        recordings = iter(entries)
+        for item in items:
+            recorded = next(recordings, None)
+            if isinstance(item, Command):
+                await self._run_command(item)
+            elif isinstance(item, Instruction):
+                await self._driver.instruct(self, item, recorded)
+            elif self.phase == "steps":
+                await self._driver.play(self, item, recorded)
+            else:
+                await self.perform(item)
+            if self.has_failed:
+                return False
+        return True
+
+    async def perform(self, item: Line | Instruction, step: Step | None = None) -> Played:
+        """Run a line's step, or another in the item's name, and add it to `played`."""
+        line = Line(item.place, step) if step else item
+        assert isinstance(line, Line)
+        filled = substitute_item(line, self.scope.lookup)
+        assert isinstance(filled, Line)
+        step = _from_folder(filled.step, item.place.file.parent)
+        title = self.session.redactor.text(one_line(f"{step.verb} {'' if step.verb == 'type' else step.subject}", 100))
+        self._on_step(f"{self.result.title}: {title}")
+        self.played.append(played := Played(item, self.phase, StepRecord(0, step)))
+        if self._options.trace:
+            with suppress(PagewitnessError):  # The step will meet the same fault, and report it.
+                await self.session.browser.start()
+        count = self.session.browser.step_number
+        try:
+            async with self._tape.chapter(title):
+                await self.session.perform(step)
+        finally:
+            if self.session.browser.step_number > count:  # A cancelled step has its record too.
+                played.record = self.session.journal[-1]
+        if self._options.screenshots or played.record.outcome != "OK":
+            await self._camera.look(self.session.browser.current, played)
+        return played
+
+    @contextmanager
+    def own_step(self, item: Item, text: str) -> Iterator[StepRecord]:
+        """An entry in `played` for what is not a step of the browser. A refusal becomes its failure."""
+        began, record = time.monotonic(), _blank_record()
+        self._on_step(f"{self.result.title}: {self.session.redactor.text(one_line(text, 100))}")
+        self.played.append(Played(item, self.phase, record, text))
+        try:
+            yield record
+        except PagewitnessError as error:
+            record.failure, record.hint = error.message, error.hint
+        finally:
+            record.seconds = time.monotonic() - began
+
+    async def _run_command(self, command: Command) -> None:
+        with self.own_step(command, f"run {command.text}"):
+            self._settings.policy.admit("commands")
+            text, names = shell_text(command.text)
+            values = {carrier: self.value_of(name) for carrier, name in names.items()}
+            values |= {"PAGEWITNESS_BASE_URL": self._base_url} if self._base_url else {}
+            try:
+                status, output = await run_command(text, command.place.file.parent, values)
+            except (OSError, ValueError) as error:
+                raise Refused(f"The command could not be started: {error}.") from None
+            if status:
+                self.result.log = self.result.log or output
+                raise Refused(f"The command ended with status {status}.")
+
+    def value_of(self, name: str) -> str:
+        """A variable's text: the check's own, or one that `remember` has kept."""
+
+        def remembered(found: re.Match[str]) -> str:
+            if found[1] is not None and found[1].strip() not in self.session.variables:
+                raise Refused(f"There is no value for `{found[1]}`: the step that remembers it has not run.")
+            return "${" if found[1] is None else self.session.variables[found[1].strip()]
+
+        template = self.scope.lookup(name)
+        return REFERENCE.sub(remembered, f"${{{name}}}" if template is None else template)
+
+    async def _log_in(self) -> bool:
+        if (login := self.check.login) is None:
+            return True
+        self.phase = "login"
+        filled = [substitute_item(item, self.scope.lookup) for item in login.items()]
+        if saved := self._logins.get(self._base_url, filled):
+            if await self._restore(saved):
+                return True
+            self._logins.forget(self._base_url, filled)
+            await self._replace_session(None)
+        if not await self._play(login.items()):
+            return False
+        if (tab := self.session.browser.current) and not tab.obstacle():
+            with suppress(Exception):  # Then the next check logs in again.
+                state = await tab.guard(tab.page.context.storage_state(indexed_db=True))
+                self._logins.keep(self._base_url, filled, state, tab.url, self.session.redactor)
+        return True
+
+    async def _restore(self, saved: Saved) -> bool:
+        """Whether the earlier login still holds. If not, what was tried is no part of the check."""
+        await self._replace_session(saved)
+        count = len(self.played)
+        for line in saved.proof:
+            record = (await self.perform(line)).record
+            if record.failure or record.url != saved.url:
+                del self.played[count:]
+                return False
+        self.played[count].record.notes.append("with the login of an earlier check")
+        return True
+
+    def generaliser(self) -> Generaliser:
+        """Words what this attempt saw as every attempt should see it."""
+        general = Generaliser(self.session.redactor)
+        for name in ("unique", *self.check.variables, *self.session.variables):
+            with suppress(PagewitnessError):
+                general.name_value(self.value_of(name), name)
+        return general
+
+    def _conclude(self) -> CheckResult:
+        general, known, result = self.generaliser(), set(self.lock.noise), self.result
+        excuse_problems(self.played, lambda finding: self._options.record or general.noise(finding.summary) in known)
+        result.verdict, result.reason = judge(self.played, count_problems=self._driver.counts_problems)
+        if next((one.record.failure for one in self.played if one.record.failure), "") == INTERRUPTED:
+            result.verdict, result.reason = "untested", INTERRUPTED
+        elif self.job.is_hook and result.verdict == "untested":
+            result.verdict, result.reason = "passed", ""
+        result.varying = [self.value_of("unique"), *self.session.variables.values()]
+        fill_in_result(result, self.played, self.session, self._settings.project)
+        return result
+
+
+def _blank_record() -> StepRecord:
+    return StepRecord(0, Step("reload"))
+
+
+def _from_folder(step: Step, folder: Path) -> Step:
+    """A file to upload is named from the file that names it."""
+    if step.verb != "upload":
+        return step
+    return replace(step, value=None, values=tuple(str(folder / name) if name else name for name in step.all_values))

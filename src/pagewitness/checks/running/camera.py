@@ -1,0 +1,39 @@
+"""What the page looked like after each step."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from pathlib import Path
+
+from pagewitness.browser.reading import read_outline
+from pagewitness.browser.screenshots import capture
+from pagewitness.browser.tab import Tab
+from pagewitness.checks.running.verdict import Played
+from pagewitness.core.text import clip
+
+_MAX_OUTLINE = 20_000
+
+
+class Camera:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._count = 0
+        self._last = ("", "")  # An outline and its picture.
+
+    async def look(self, tab: Tab | None, played: Played) -> None:
+        if tab is None or tab.obstacle() or tab.url == "about:blank":
+            return
+        # A page that cannot be pictured now is no reason to fail: the next step will say what is wrong with it.
+        with suppress(Exception):
+            lines = (await read_outline(tab)).lines()
+            played.outline = clip("\n".join(" " * line.depth + line.bare for line in lines), _MAX_OUTLINE)
+            if played.record.file:
+                return
+            if played.is_expectation and not played.record.failure and played.outline == self._last[0]:
+                played.screenshot = self._last[1]  # It only read a page that has not changed since.
+                return
+            self._count += 1
+            path = self._folder / f"step-{self._count}.jpg"
+            path.write_bytes((await capture(tab, format="jpeg")).content)
+            played.screenshot = str(path)
+            self._last = played.outline, played.screenshot

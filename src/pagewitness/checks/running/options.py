@@ -1,0 +1,25 @@
+"""How checks are to be run."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+TIME_LIMIT = 300
+MAX_WORKERS = 64
+MAX_RETRIES = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    variables: Mapping[str, str] = field(default_factory=dict)
+    tags: tuple[str, ...] = ()
+    skip_tags: tuple[str, ...] = ()
+    shard: tuple[int, int] | None = None
+    workers: int = 1
+    time_limit: float = TIME_LIMIT  # Seconds for a check that sets no `timeout` of its own.
+    retries: int = 0
+    record: bool = False
+    screenshots: bool = True  # Of every step. One that fails gets its picture anyway.
+    trace: bool = True
+    video: bool = False

@@ -1,0 +1,132 @@
+"""Runs checks, with retries. A run has one Runner, which owns the browser, and a Worker for each -j."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from pagewitness.browser.engine import Engine
+from pagewitness.checks.lock import Lock, recorded, write_lock, written
+from pagewitness.checks.model import Line
+from pagewitness.checks.running.attempt import INTERRUPTED, Attempt, Driver
+from pagewitness.checks.running.logins import Logins
+from pagewitness.checks.running.options import Options
+from pagewitness.checks.running.plan import Job, base_url_of
+from pagewitness.checks.running.schedule import turn
+from pagewitness.core.errors import PagewitnessError
+from pagewitness.core.redaction import Redactor
+from pagewitness.core.settings import Settings
+from pagewitness.core.variables import Variables
+from pagewitness.evidence import model
+from pagewitness.evidence.model import CheckResult
+
+
+class Runner:
+    def __init__(self, settings: Settings, options: Options, engine: Engine | None = None) -> None:
+        self.settings, self.options = settings, options
+        self.engine, self._owns_engine = engine or Engine(settings), engine is None
+        self.context: dict[str, str] = {}  # For the report's head.
+        self.interrupted = False
+        self.running: set[Attempt] = set()
+
+    def driver_for(self, job: Job) -> Driver:
+        """What plays one attempt at the job."""
+        return Driver()
+
+    def new_redactor(self) -> Redactor:
+        redactor = Redactor()
+        for value in Variables(self.settings.secrets).secret_values():
+            redactor.add(value)
+        return redactor
+
+    def interrupt(self) -> None:
+        """Stop the checks that are running, and start no other. A second call stops their teardowns too."""
+        self.stop_running(even_teardown=self.interrupted)
+        self.interrupted = True
+
+    def stop_running(self, *, even_teardown: bool = False) -> None:
+        for attempt in self.running:
+            attempt.interrupt(even_teardown=even_teardown)
+
+    def note_context(self, job: Job) -> None:
+        if base_url := base_url_of(job.check, self.settings):
+            self.context.setdefault("Base URL", base_url)
+        if browser := self.engine.browser:
+            self.context.setdefault("Browser", f"{browser.browser_type.name} {browser.version}")
+
+    async def close(self) -> None:
+        if self._owns_engine:
+            await self.engine.close()
+
+
+class Worker:
+    """It has logins of its own, so that a check which logs out ends no other check's session."""
+
+    def __init__(self, runner: Runner, on_step: Callable[[str], None] = lambda text: None) -> None:
+        self.runner = runner
+        self._on_step = on_step
+        self._logins = Logins()
+
+    async def run(self, job: Job, scratch: Path) -> tuple[CheckResult, Redactor]:
+        """The result, whose files are in `scratch`, and what must be masked in both."""
+        runner, redactor = self.runner, Redactor()
+        earlier: list[model.Attempt] = []
+        async with turn(job.check.exclusive, runner.settings.home / "turns", runner.settings.project):
+            if runner.interrupted and not job.is_hook:
+                result = job.result()
+                result.reason = INTERRUPTED
+                return result, redactor
+            while True:
+                attempt = await self.attempt(job, scratch, runner.driver_for(job))
+                redactor.absorb(attempt.session.redactor)
+                result = attempt.result
+                is_final = result.verdict in ("passed", "untested") or runner.interrupted or job.is_hook
+                if is_final or len(earlier) >= runner.options.retries:
+                    break
+                earlier.append(
+                    model.Attempt(result.verdict, result.reason, result.seconds, result.steps, result.attachments)
+                )
+            result.attempts, result.flaky = earlier, bool(earlier) and result.verdict == "passed"
+            if result.verdict == "passed" and not job.is_hook:
+                await self._after_pass(attempt)
+        return result, redactor
+
+    async def attempt(self, job: Job, scratch: Path, driver: Driver, options: Options | None = None) -> Attempt:
+        """One whole try, with its own `${unique}`, setup and teardown."""
+        runner = self.runner
+        attempt = Attempt(
+            job,
+            runner.settings,
+            options or runner.options,
+            engine=runner.engine,
+            logins=self._logins,
+            scratch=Path(tempfile.mkdtemp(dir=scratch)),
+            driver=driver,
+            on_step=self._on_step,
+        )
+        runner.running.add(attempt)
+        try:
+            await attempt.run()
+        finally:
+            runner.running.remove(attempt)
+        runner.note_context(job)
+        return attempt
+
+    async def _after_pass(self, attempt: Attempt) -> None:
+        is_first_viewport = attempt.job.viewport in ("", *attempt.check.viewports[:1])
+        if self.runner.options.record and is_first_viewport:
+            try:
+                write_lock(attempt.check.file, lock_of(attempt))
+            except PagewitnessError as error:
+                attempt.result.verdict, attempt.result.reason = "blocked", f"It was not recorded. {error.message}"
+
+
+def lock_of(attempt: Attempt) -> Lock:
+    general = attempt.generaliser()
+    lines = (one for one in attempt.played if one.phase == "steps" and isinstance(one.item, Line))
+    findings = (finding for one in attempt.played for finding in one.record.findings)
+    return Lock(
+        steps=[recorded(written(one.item), one.record, general) for one in lines],
+        noise=sorted({general.noise(finding.summary) for finding in findings if finding.mark == "known noise"}),
+    )

@@ -1,0 +1,76 @@
+"""From what an attempt saw to its verdict. Only expectations and observed problems count."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from pagewitness.checks.model import Item
+from pagewitness.core.facts import Finding, StepRecord
+from pagewitness.core.redaction import mask_fields
+from pagewitness.core.text import one_line
+from pagewitness.core.verdicts import Verdict
+
+Phase = Literal["setup", "login", "steps", "teardown"]
+
+
+@dataclass(slots=True)
+class Played:
+    """An item of a check, once it has run."""
+
+    item: Item  # As written.
+    phase: Phase
+    record: StepRecord  # That of a command or a `do` is made up: only its failure and time mean anything.
+    text: str = ""  # What to call it, if not by its record's step.
+    screenshot: str = ""
+    outline: str = ""
+    opinion: str = ""
+
+    @property
+    def is_expectation(self) -> bool:
+        return not self.text and self.record.step.spec.group == "expectation"
+
+
+def excuse_problems(played: Iterable[Played], is_noise: Callable[[Finding], bool]) -> None:
+    """Turn into warnings the failed requests that the check asked for, and known noise that no step caused."""
+
+    def excused(finding: Finding) -> Finding:
+        if finding.severity == "problem" and not finding.is_problem:
+            return replace(finding, severity="warning", mark="expected")
+        if finding.is_problem and finding.background and is_noise(finding):
+            return replace(finding, severity="warning", mark="known noise")
+        return finding
+
+    for one in played:
+        one.record.findings = list(map(excused, one.record.findings))
+
+
+def judge(played: Sequence[Played], *, count_problems: bool = True) -> tuple[Verdict, str]:
+    """The verdict, and its reason."""
+    at = next((index for index, one in enumerate(played) if one.record.failure), None)
+    if at is not None:
+        return _of_failure(played[at], played[:at] if count_problems else ())
+    if count_problems and (problem := _first_problem(played)):
+        return "failed", problem
+    if not any(one.phase == "steps" and one.is_expectation for one in played):
+        return "untested", "Nothing was expected. Add an `expect` step."
+    return "passed", ""
+
+
+def _of_failure(failed: Played, earlier: Sequence[Played]) -> tuple[Verdict, str]:
+    failure = one_line(failed.record.failure)
+    if failed.record.unavailable and not _first_problem(earlier):
+        return "blocked", failure
+    # The cause is usually a request or an exception just before the step that noticed.
+    problem = _first_problem([failed, *reversed(earlier)])
+    reason = f"{failure} Before that: {problem}" if problem and problem not in failure else failure
+    if failed.phase == "steps":
+        return "failed", reason
+    return "failed" if failed.phase == "teardown" else "blocked", f"The {failed.phase} failed: {reason}"
+
+
+def _first_problem(played: Sequence[Played]) -> str:
+    for finding in (finding for one in played for finding in one.record.findings if finding.is_problem):
+        return one_line(mask_fields(" ".join(filter(None, (finding.summary, finding.detail, finding.source)))))
+    return ""

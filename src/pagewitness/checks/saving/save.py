@@ -1,0 +1,71 @@
+"""Writes a session's check and its lock."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from pagewitness.checks.document import shown_path
+from pagewitness.checks.loader import Loader, is_check_file
+from pagewitness.checks.lock import lock_path, write_lock
+from pagewitness.checks.saving.draft import Draft, Source, draft_check
+from pagewitness.core.errors import BadInput, Refused
+from pagewitness.core.files import write_atomically
+from pagewitness.session.session import Session
+
+_SUFFIXES = (".yaml", ".yml", ".json")
+
+
+class Saver:
+    """A session's feature: `session.feature(Saver)`."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._written: dict[Path, bytes] = {}
+        # As variables, the secrets that its files refer to: the session can run them before anyone sets those.
+        self.variables: dict[str, str] = {}
+
+    def save(
+        self, file: str, *, name: str = "", unique: Sequence[str] = (), last: int = 0, overwrite: bool = False
+    ) -> tuple[Path, Draft]:
+        session, settings = self._session, self._session.settings
+        path = settings.reach.admit(_with_suffix(file), settings.project)
+        settings.reach.admit(lock_path(path), settings.project)
+        self._require_free(path, overwrite)
+        secrets = {key: os.environ.get(secret.env, "") for key, secret in settings.secrets.items()}
+        source = Source(list(session.journal)[-last:], session.redactor, session.variables, secrets, settings.project)
+        draft = draft_check(source, path, name=name, unique=unique)
+        if not is_check_file(path.name):
+            draft.notes.append("A run of its folder leaves it out, since its name does not end in .check.yaml.")
+        if last or settings.login or settings.profile or settings.profile_dir or settings.cdp_url:
+            draft.notes.append("A run starts logged out. If the flow needs a login, add `login: FILE`.")
+        write_atomically(path, draft.text)
+        self._written[path] = path.read_bytes()
+        write_lock(path, draft.lock)
+        self.variables |= {f"env.{variable}": value for variable, value in draft.secrets.items()}
+        return path, draft
+
+    def _require_free(self, path: Path, overwrite: bool) -> None:
+        """What this session saved, and nobody has edited since, may be saved again."""
+        if not path.exists() or (path in self._written and self._written[path] == path.read_bytes()):
+            return
+        shown = shown_path(path, self._session.settings.project)
+        if not (is_check_file(path.name) or _is_check(path)):
+            raise Refused(f"{shown} exists, and is not a check.", hint="Choose another name.")
+        if not overwrite:
+            raise Refused(f"{shown} exists.", hint="Choose another name, or pass `overwrite`.")
+
+
+def _with_suffix(file: str) -> str:
+    path = Path(file)
+    if file.endswith(("/", "\\")) or path.name in ("", "..") or path.name.lower().endswith(".lock.json"):
+        raise BadInput(f"{file} cannot name a check.", hint="For example: checks/users.check.yaml")
+    return file if path.suffix.lower() in _SUFFIXES else f"{file.removesuffix('.check')}.check.yaml"
+
+
+def _is_check(path: Path) -> bool:
+    try:
+        return bool(Loader().load(path).steps)
+    except BadInput:
+        return False
