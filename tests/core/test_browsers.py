@@ -1,6 +1,6 @@
 """Profiles, saved logins, attaching, and the loss of a browser or its driver."""
 
-import asyncio
+import json
 import shutil
 import stat
 import subprocess
@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from pagewitness.browser.discovery import find_browser
+from pagewitness.core.registry import running_sessions
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 LOG_IN = "<script>document.cookie = 'who=ada; max-age=999'; localStorage.theme = 'dark'</script>"
@@ -47,22 +48,20 @@ async def test_a_profile_is_kept_and_has_one_user_at_a_time(agent_with):
     assert "Hello who=ada dark" in await second.show(WHO)
 
 
-@pytest.mark.parametrize("victim", ["browser", "driver"])
-async def test_after_a_kill_the_next_call_works_and_repeats_nothing(agent_with, site, victim):
-    before = set(psutil.Process().children())
-    agent = agent_with(own_browser=True)
+def test_after_the_browser_or_its_driver_is_killed_the_next_call_works_and_repeats_nothing(cli, site, home):
     site.route("POST /pay", "ok")
-    await agent.show("<button onclick=\"fetch('/pay', {method: 'POST'})\">Pay</button>")
-    await agent.act({"click": "Pay"})
-    (driver,) = set(psutil.Process().children()) - before
-    family = driver.children(recursive=True)
+    url = site.serve("<button onclick=\"fetch('/pay', {method: 'POST'})\">Pay</button>")
+    cli("act", json.dumps([{"open": url}, {"click": "Pay"}]))
 
-    (driver if victim == "driver" else driver.children()[0]).kill()
-    await asyncio.to_thread(psutil.wait_procs, [each for each in family if "crashpad" not in each.name()][:1], 20)
-    reply = await agent.show("Again")
+    for victim in ("browser", "driver"):
+        (driver,) = psutil.Process(running_sessions(home)[0].pid).children()
+        (driver if victim == "driver" else driver.children()[0]).kill()
+        while json.loads(cli("status", "--json").stdout)["running"]:
+            pass
+        reply = cli("open", url).stdout
 
-    assert reply.startswith("OK"), reply
-    assert "are lost. Nothing was repeated." in reply
+        assert reply.startswith("OK"), reply
+        assert "are lost. Nothing was repeated." in reply
     assert len(site.requests_to("/pay")) == 1
 
 

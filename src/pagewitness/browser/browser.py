@@ -76,6 +76,7 @@ class Browser:
         self.console.listen(context)
         context.on("request", lambda request: self.sources.forget(request.url))
         context.on("close", self._on_lost)
+        self.engine.on_driver_lost.add(self.give_up)
         await self.mocks.apply(context)
         self.context = context
         for hook in self.on_context:
@@ -206,6 +207,7 @@ class Browser:
     async def close(self) -> None:
         """Close what we opened, and nothing else."""
         context, self.context = self.context, None
+        self.engine.on_driver_lost.discard(self.give_up)
         for tab in [tab for tab in self.tabs.values() if tab.ours and self.is_shared]:
             await self.close_tab(tab)
         self.tabs, self.current = {}, None

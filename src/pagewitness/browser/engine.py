@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,7 @@ class Engine:
         self.settings = settings
         self.launch_options: dict[str, Any] = {}  # For features to add to, before the first use.
         self.browser: Browser | None = None
+        self.on_driver_lost: set[Callable[[], None]] = set()
         self._playwright: Playwright | None = None
         self._starting = asyncio.Lock()
         self._fences: dict[Origins, fence.Fence] = {}
@@ -58,7 +60,20 @@ class Engine:
     async def playwright(self) -> Playwright:
         if self._playwright is None:
             self._playwright = await async_playwright().start()
+            self._watch_driver(self._playwright)
         return self._playwright
+
+    def _watch_driver(self, playwright: Playwright) -> None:
+        """Playwright has no public event for the death of its driver. Without this, one more call fails."""
+
+        def on_end() -> None:
+            if self._playwright is playwright:
+                self.browser = self._playwright = None
+                for callback in list(self.on_driver_lost):
+                    callback()
+
+        with suppress(AttributeError):
+            playwright._impl_obj._connection.on("close", on_end)
 
     async def fence_options(self, origins: Origins) -> dict[str, Any]:
         """What holds a context, or the whole browser, to these origins."""

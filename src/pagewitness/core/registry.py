@@ -50,5 +50,5 @@ def find_session(home: Path, name: str) -> Listing | None:
 
 
 def running_sessions(home: Path) -> list[Listing]:
-    found = (find_session(home, path.stem) for path in sorted((home / "sessions").glob("*.json")))
-    return [listing for listing in found if listing]
+    found = (find_session(home, path.stem) for path in (home / "sessions").glob("*.json"))
+    return sorted(filter(None, found), key=lambda listing: listing.name)

@@ -24,7 +24,7 @@ def tokens(text: str) -> int:
 
 
 def cost(line: Line) -> int:
-    return tokens(line.bare) + _TOKENS_PER_REF * len(line.handles) + 1
+    return tokens(line.bare) + _TOKENS_PER_REF * len(line.handles) + 1 + line.depth // 4
 
 
 @dataclass(slots=True)

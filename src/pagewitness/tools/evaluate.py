@@ -11,7 +11,7 @@ from pagewitness.tools._tool import TAB, Param, Tool
 if TYPE_CHECKING:
     from pagewitness.session.session import Session
 
-_SECONDS = 30
+_SECONDS = 15
 
 
 async def evaluate(session: Session, function: str, target: str = "", tab: str | None = None) -> Reply:

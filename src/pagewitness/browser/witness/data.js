@@ -1,9 +1,27 @@
-// Turns what a caller's script returned into JSON, whatever it is.
+// Runs a caller's script, and turns what it returned into JSON, whatever that is.
 
-import { pristine } from "./natives.js";
+import { elementOf } from "./handles.js";
+import { later, pristine, toJson } from "./natives.js";
+
+/** @param {() => Promise<unknown>} make @param {{handle: string | null, limit: number, length: number}} wish */
+export async function run(make, { handle, limit, length }) {
+  const work = async () => {
+    const made = await make();
+    return typeof made === "function" ? made(handle ? elementOf(handle) : undefined) : made;
+  };
+  try {
+    const value = await new Promise((done, fail) => {
+      later(fail, limit, "its promise was still pending at the limit");
+      work().then(done, fail);
+    });
+    return asData(value, length);
+  } catch (error) {
+    return toJson({ thrown: String(error) });
+  }
+}
 
 /** @param {unknown} value @param {number} limit */
-export function asData(value, limit) {
+function asData(value, limit) {
   /** @type {unknown[]} */
   const path = [];
   /** @this {unknown} @param {string} _ @param {any} item */

@@ -2,14 +2,14 @@
 
 import { aim, bringIntoView, pressVerdict, sawPointer, scrollBy, throughFrame } from "./aim.js";
 import { brief, facts, inspect, markup, record, tables } from "./describe.js";
-import { asData } from "./data.js";
+import { run } from "./data.js";
 import { adoptRoot, attribute, box, focused, forget, holds, queryAll, style } from "./dom.js";
 import { chooseOptions, fieldIn, focus, readField, setField, showsChoice } from "./fields.js";
 import { candidates } from "./fingerprint.js";
 import { Refusal, documentId, elementOf, handleOf, identityOf } from "./handles.js";
 import { boxesOfTexts, shownTexts } from "./masks.js";
 import { asScope, find, findHidden } from "./match.js";
-import { drawn, later, now, pristine, toJson } from "./natives.js";
+import { drawn, now, pristine, toJson } from "./natives.js";
 import { hasNews, outline } from "./outline.js";
 import { mayHideRoots } from "./roots.js";
 import { newSecrets } from "./secrets.js";
@@ -110,4 +110,4 @@ function adopt(element) {
   return pristine(() => toJson({ handle: handleOf(element), key: identityOf(element) }));
 }
 
-Object.defineProperty(window, "__pagewitness", { value: Object.freeze({ call, adopt, adoptRoot, elementOf, asData, later }) });
+Object.defineProperty(window, "__pagewitness", { value: Object.freeze({ call, adopt, adoptRoot, elementOf, run }) });
