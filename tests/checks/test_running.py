@@ -151,10 +151,10 @@ async def test_checks_run_side_by_side_unless_they_share_an_exclusive_name(repla
 
 
 async def test_recorded_noise_never_excuses_what_a_step_caused(replay, site, write, project):
-    poll = "setInterval(async () => (failed += !(await fetch('/api/save', {method: 'POST'})).ok), 100)"
-    site.serve(f"{SAVE}<script>let failed = 0; {poll}</script>", "/")
+    poll = "setInterval(async () => (failed += !(await fetch('/api/news')).ok), 100)"
+    site.serve(f"<button onclick=fetch('/api/news')>Refresh</button><script>let failed = 0; {poll}</script>", "/")
     site.route("/break")
-    site.route("/api/save", lambda _: (503 if site.requests_to("/break") else 200, ""))
+    site.route("/api/news", lambda _: (503 if site.requests_to("/break") else 200, ""))
     waiting = "{open: /}, {request: GET /break}, {expect_js: failed > 1}"
     write(a=f"steps: [{waiting}]")
 
@@ -164,9 +164,9 @@ async def test_recorded_noise_never_excuses_what_a_step_caused(replay, site, wri
 
     assert await verdict() == "failed"
     assert await verdict(record=True) == "passed"
-    assert read_lock(project / "a.check.yaml").noise == ["POST /api/save -> 503"]
+    assert read_lock(project / "a.check.yaml").noise == ["GET /api/news -> 503"]
     assert await verdict() == "passed"
-    write(a=f"steps: [{waiting}, {{click: Save}}]")
+    write(a=f"steps: [{waiting}, {{click: Refresh}}]")
     assert await verdict() == "failed"
 
 
