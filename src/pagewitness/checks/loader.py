@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urlsplit
 
+from pagewitness.checks.card import steps_of_card
 from pagewitness.checks.document import (
     Items,
     Node,
@@ -50,6 +51,9 @@ KEYS = {
     "timeout": "Seconds that the check may take.",
     "setup": "A command, or steps, to run first.",
     "steps": "What to do and what to expect.",
+    "goal": "Makes the check a task card: what a model is to achieve. Its `steps` may then be sentences.",
+    "constraints": "Sentences that tell the model what to keep to.",
+    "acceptance": "A task card's expectations, which follow its steps.",
     "teardown": "A command, or steps, to run last, whatever the outcome.",
 }
 _OTHER_SPELLINGS = {
@@ -124,6 +128,10 @@ class Loader:
         if isinstance(root, Items):
             return Check(path, stem_of(path), self._items(root))
         given = _top_level(root)
+        if "goal" in given:
+            given["steps"] = steps_of_card(given)
+        elif "acceptance" in given:
+            raise given["acceptance"].place.error("`acceptance` belongs to a task card.", "Add a `goal`.")
         if "steps" not in given:
             raise root.place.error("The check has no `steps`.", "For example:\nsteps:\n  - open: /\n  - expect: Hello")
         return Check(
@@ -140,6 +148,8 @@ class Loader:
             exclusive=_read_each(given.get("exclusive"), "exclusive", str.lower),
             timeout=_read(given.get("timeout"), "timeout", _seconds),
             base_url=_read(given.get("base_url"), "base_url", check_base_url) or "",
+            goal=_read(given.get("goal"), "goal", str) or "",
+            constraints=_read_each(given.get("constraints"), "constraints", str),
         )
 
     def _hook(self, node: Node | None) -> tuple[Item, ...]:

@@ -49,6 +49,7 @@ class Recorded(BaseModel):
     target: Element | None = None
     drop: Element | None = None
     effects: Effects = Effects()
+    actions: list[Recorded] | None = None  # The way that a model found through a `do` step.
 
 
 class Lock(BaseModel):

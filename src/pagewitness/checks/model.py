@@ -61,6 +61,8 @@ class Check:
     exclusive: tuple[str, ...] = ()
     timeout: float | None = None
     base_url: str = ""  # Where it was saved: used when a run is given no other.
+    goal: str = ""  # Of a task card.
+    constraints: tuple[str, ...] = ()  # For the model, in each `do` step.
 
     @property
     def preparation(self) -> tuple[Item, ...]:

@@ -26,21 +26,25 @@ def check_schema() -> Schema:
         "timeout": {"type": "number", "exclusiveMinimum": 0},
         "steps": {"allOf": [steps]},
         **dict.fromkeys(("setup", "teardown"), {"allOf": [hook]}),  # noqa: RUF024
-        **dict.fromkeys(("tags", "viewport", "allow", "exclusive"), _TEXTS),
+        **dict.fromkeys(("tags", "viewport", "allow", "exclusive", "constraints"), _TEXTS),
+        "acceptance": {"allOf": [steps]},
     }
+    properties = {key: {"description": text, **shapes.get(key, _TEXT)} for key, text in KEYS.items()}
     check = {
         "type": "object",
         "required": ["steps"],
-        "properties": {key: {"description": text, **shapes.get(key, _TEXT)} for key, text in KEYS.items()},
+        "properties": properties,
         "patternProperties": {r"^(x-|[.$_])": {}},
         "additionalProperties": False,
     }
     step = {"$ref": "#/definitions/step"}
+    sentences = {"type": "array", "items": {"anyOf": [{"type": "string"}, step]}}
+    card = {**check, "required": ["goal"], "properties": {**properties, "steps": sentences}}
     command = _object("run", {"run": {"type": "string", "description": "A shell command."}})
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "A pagewitness check",
-        "anyOf": [check, steps],
+        "anyOf": [check, card, steps],
         "definitions": {
             "steps": {"type": "array", "items": {"anyOf": [step, steps]}},
             "hook": {"anyOf": [{"type": "string"}, {"type": "array", "items": {"anyOf": [step, steps, command]}}]},

@@ -54,6 +54,9 @@ class Driver:
         with attempt.own_step(instruction, f"do {instruction.text}") as record:
             record.failure, record.unavailable = "A `do` step needs a model.", True
 
+    async def conclude(self, attempt: Attempt) -> None:
+        """The attempt has its verdict, and its browser is closed."""
+
 
 class Attempt:
     def __init__(
@@ -116,6 +119,25 @@ class Attempt:
             if self._limit and not self._limit.expired():
                 self._limit.reschedule(0)
 
+    @contextmanager
+    def clock_stopped(self) -> Iterator[None]:
+        """The time inside does not count against the check's limit."""
+        limit, clock = self._limit, asyncio.get_running_loop().time
+        if limit is None or (end := limit.when()) is None or limit.expired() or self.interrupted:
+            yield
+            return
+        left = end - clock()
+        limit.reschedule(None)
+        try:
+            yield
+        finally:
+            if not (limit.expired() or self.interrupted):
+                limit.reschedule(clock() + left)
+
+    async def picture(self) -> None:
+        """Show the page as it is now with the last of `played`."""
+        await self._camera.look(self.session.browser.current, self.played[-1])
+
     async def run(self) -> CheckResult:
         began, self.result.started = time.monotonic(), now()
         seconds = self.check.timeout or self._options.time_limit
@@ -132,7 +154,9 @@ class Attempt:
         finally:
             await self.session.close()
         self.result.seconds = time.monotonic() - began
-        return self._conclude()
+        self._conclude()
+        await self._driver.conclude(self)
+        return self.result
 
     async def _within(self, seconds: float, work: Callable[[], Any]) -> None:
         count = len(self.played)
@@ -298,7 +322,7 @@ class Attempt:
                 general.name_value(self.value_of(name), name)
         return general
 
-    def _conclude(self) -> CheckResult:
+    def _conclude(self) -> None:
         general, known, result = self.generaliser(), set(self.lock.noise), self.result
         excuse_problems(self.played, lambda finding: self._options.record or general.noise(finding.summary) in known)
         result.verdict, result.reason = judge(self.played, count_problems=self._driver.counts_problems)
@@ -308,7 +332,6 @@ class Attempt:
             result.verdict, result.reason = "passed", ""
         result.varying = [self.value_of("unique"), *self.session.variables.values()]
         fill_in_result(result, self.played, self.session, self._settings.project)
-        return result
 
 
 def _blank_record() -> StepRecord:

@@ -127,6 +127,7 @@ def lock_of(attempt: Attempt) -> Lock:
     lines = (one for one in attempt.played if one.phase == "steps" and isinstance(one.item, Line))
     findings = (finding for one in attempt.played for finding in one.record.findings)
     return Lock(
-        steps=[recorded(written(one.item), one.record, general) for one in lines],
+        steps=[recorded(written(one.item), one.record, general) for one in lines]
+        + [one.recording for one in attempt.played if one.recording],
         noise=sorted({general.noise(finding.summary) for finding in findings if finding.mark == "known noise"}),
     )

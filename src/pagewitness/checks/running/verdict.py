@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from pagewitness.checks.lock import Recorded
 from pagewitness.checks.model import Item
 from pagewitness.core.facts import Finding, StepRecord
 from pagewitness.core.redaction import mask_fields
@@ -26,6 +27,7 @@ class Played:
     screenshot: str = ""
     outline: str = ""
     opinion: str = ""
+    recording: Recorded | None = None  # Of a `do` step that was played to its end.
 
     @property
     def is_expectation(self) -> bool:

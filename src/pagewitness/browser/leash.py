@@ -1,0 +1,41 @@
+"""Keeps tabs from navigating away from some origins, while their pages may still load from anywhere."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+
+from playwright.async_api import Error, Request, Route
+
+from pagewitness.browser.browser import Browser
+
+
+@asynccontextmanager
+async def leash(browser: Browser, may_visit: Callable[[str], bool]) -> AsyncIterator[list[str]]:
+    """Yields the list to which each stopped address is added. A server's redirect is not seen here."""
+    stopped: list[str] = []
+
+    def is_outside(url: str) -> bool:
+        return not may_visit(url)
+
+    async def stop(route: Route) -> None:
+        with suppress(Error):  # The tab may have closed.
+            if not _moves_tab(route.request):
+                return await route.fallback()
+            stopped.append(route.request.url)
+            await route.abort("aborted")  # The one failure that leaves the page as it is.
+
+    context = (await browser.tab()).page.context
+    await context.route(is_outside, stop)
+    try:
+        yield stopped
+    finally:
+        with suppress(Error):
+            await context.unroute(is_outside, stop)
+
+
+def _moves_tab(request: Request) -> bool:
+    try:
+        return request.is_navigation_request() and request.frame.parent_frame is None
+    except Error:  # A pop-up's first request has no frame yet.
+        return True
