@@ -66,6 +66,10 @@ class Settings(Section):
     bind: str = Field(default="127.0.0.1", description="The address that the panel and `mcp --port` listen on.")
     host_names: list[str] = Field(default=[], description="More names under which those may be reached.")
 
+    command: str = Field(default="", description="The shell command that starts the app. Default: it is worked out.")
+    url: str = Field(default="", description="Where `command` answers; without a command, a running app to review.")
+    start_timeout: float = Field(default=120, gt=0, le=3600, description="Seconds that the app may take to start.")
+
     timeout: float = Field(default=5, gt=0, le=600, description="Seconds that a step waits.")
     load_timeout: float = Field(default=30, gt=0, le=600, description="Seconds that `open` waits for an answer.")
     budget: int = Field(default=1500, ge=200, le=100_000, description="Tokens in a reply.")

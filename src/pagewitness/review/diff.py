@@ -54,7 +54,7 @@ class ChangedFile:
 
 
 def read_changes(repository: Repository, base: Base) -> list[ChangedFile]:
-    untracked = repository.paths("--others", "--exclude-standard")
+    untracked = repository.untracked()
     _check_size(len(untracked))
     patch = repository.run("diff-index", "--patch", "--find-renames", "--no-ext-diff", "--no-color", base.commit, "--")
     sections = (b"\n" + patch).split(b"\ndiff --git ")[1:]

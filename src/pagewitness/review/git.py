@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pagewitness.core.errors import BadInput, Unavailable
 from pagewitness.core.text import one_line, quote
+from pagewitness.evidence.manifest import ARTIFACTS, NAME, REPORTS
 
 _OPTIONS = ("core.quotePath=false", "core.splitIndex=false", "diff.suppressBlankEmpty=false")
 _MAIN_BRANCHES = ("main", "master", "origin/HEAD")
@@ -47,10 +48,19 @@ class Repository:
         """What `git ls-files` lists."""
         return [os.fsdecode(path) for path in self.run("ls-files", "-z", *arguments).split(b"\0") if path]
 
+    def untracked(self) -> list[str]:
+        """Without the bundles that were written into the repository, which are no part of a change."""
+        paths = self.paths("--others", "--exclude-standard")
+        listed = set(paths)
+        folders = (path.removesuffix(NAME) for path in paths if path.endswith(NAME))
+        bundles = [folder for folder in folders if all(folder + name in listed for name in REPORTS)]
+        own = tuple(folder + name for folder in bundles for name in (NAME, f"{ARTIFACTS}/", *REPORTS))
+        return [path for path in paths if not path.startswith(own)]
+
     def changed_paths(self, base: Base) -> list[str]:
         """Quickly, so a file that was only touched may be among them."""
         names = self.run("diff-index", "--name-only", "-z", base.commit, "--").split(b"\0")
-        return [*(os.fsdecode(name) for name in names if name), *self.paths("--others", "--exclude-standard")]
+        return [*(os.fsdecode(name) for name in names if name), *self.untracked()]
 
     def status(self) -> frozenset[str]:
         entries = self.run("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames").split(b"\0")
