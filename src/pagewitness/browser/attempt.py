@@ -69,9 +69,10 @@ class Attempt:
                 await asyncio.sleep(_PAUSES[min(turn, len(_PAUSES) - 1)])
         raise AssertionError("unreachable")
 
-    async def element(self, target: str, want: Want) -> Element:
-        """One look for the step's target, which is noted in the record."""
-        element, scope = await find_one(self.tab, target, want, self.step.within)
+    async def element(self, target: str, want: Want, *next: str) -> Element:
+        """One look for the step's target, which is noted in the record. `next` is what will be asked about it."""
+        ahead = [(name, {"handle": None}) for name in ("record", *next)] if self.record.hit is None else []
+        element, scope = await find_one(self.tab, target, want, self.step.within, ahead)
         await self.note_hit(element, scope)
         return element
 
@@ -99,12 +100,13 @@ class Attempt:
     def mark_delivered(self) -> None:
         self.delivered, self._is_settled = True, False
 
-    async def settle(self, seconds: float | None = None) -> None:
-        """Wait for what the input so far has caused."""
+    async def settle(self, seconds: float | None = None, *, field: Element | None = None) -> None:
+        """Wait for what the input so far has caused. A `field` will be read back next."""
         if self._is_settled:
             return
         limit = max(self.timeout, 1) if seconds is None else seconds
-        settled = await settle(self.tab, self.since, self.first_request, limit)
+        next = [("readField", {"handle": field.handle})] if field and field.document is self.tab.main else []
+        settled = await settle(self.tab, self.since, self.first_request, limit, next)
         self._is_settled = True
         self.record.running = settled.running
         self.record.messages += [Message("", text) for text in dict.fromkeys(settled.passing)]

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import json
+import time
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +19,9 @@ from pagewitness.replies.lines import label
 if TYPE_CHECKING:
     from pagewitness.browser.tab import Tab
 
+Next = Sequence[tuple[str, Mapping[str, object]]]
 FRAME_SECONDS = 3
+_AHEAD_SECONDS = 0.01
 _REPLACED = ("context was destroyed", "Cannot find", "navigated or closed", "was detached", "was collected")
 
 
@@ -42,6 +46,8 @@ class Document:
         self.tab, self.frame = tab, frame
         self.id = ""  # Changes with each load.
         self._place: dict[str, str] | None = None
+        self._ahead: list[dict[str, Any]] = []
+        self._ahead_until = 0.0
 
     @property
     def parent(self) -> Document | None:
@@ -52,7 +58,17 @@ class Document:
         """A frame with no address of its own belongs to its parent."""
         return self.parent.url if self.parent and self.frame.url.startswith("about:") else self.frame.url
 
-    async def call(self, name: str, *, seconds: float = 0, **wish: object) -> Any:
+    async def call(self, name: str, *, seconds: float = 0, next: Next = (), **wish: object) -> Any:
+        """`next` names the calls that will follow at once. They are answered on the same trip to the browser."""
+        answer = self._ahead.pop(0) if self._ahead and time.monotonic() < self._ahead_until else {}
+        if (answer.get("name"), answer.get("wish")) != (name, wish):
+            answer = await self._ask(name, {**wish, "next": next}, seconds)
+        if "refusal" in answer:
+            raise Objection(answer["refusal"])
+        return answer.get("value")
+
+    async def _ask(self, name: str, wish: dict[str, object], seconds: float) -> dict[str, Any]:
+        self._ahead = []
         expression = f"window.__pagewitness?.call({json.dumps(name)}, {json.dumps(json.dumps(wish))})"
         if (text := await self.evaluate(expression, seconds)) is None:
             # The page was there before we attached, or is one of the browser's own.
@@ -60,14 +76,13 @@ class Document:
             text = await self.evaluate(expression, seconds)
         if text is None:
             raise Replaced
-        answer = json.loads(text)
+        answer: dict[str, Any] = json.loads(text)
         self.id = answer["document"]
         self.tab.note_clock(answer["now"])
         for secret in answer["secrets"]:
             self.tab.browser.redactor.add(secret)
-        if "refusal" in answer:
-            raise Objection(answer["refusal"])
-        return answer.get("value")
+        self._ahead, self._ahead_until = answer["ahead"], time.monotonic() + _AHEAD_SECONDS
+        return answer
 
     async def evaluate(self, expression: str, seconds: float = 0) -> Any:
         """The value of an expression of ours. CDP stays out of traces, and survives a page that replaces `eval`."""

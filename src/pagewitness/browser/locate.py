@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from pagewitness.browser.document import Document, Element, Objection, Replaced
+from pagewitness.browser.document import Document, Element, Next, Objection, Replaced
 from pagewitness.browser.refusals import Missing, NotYet, ambiguous, refusal_for
 from pagewitness.browser.tab import Tab
 from pagewitness.core.errors import Refused
@@ -27,7 +27,9 @@ class Found:
     unread: int = 0  # Frames that did not answer.
 
 
-async def find(tab: Tab, text: str, want: Want, within: str | None = None, *, role_alone: bool = False) -> Found:
+async def find(
+    tab: Tab, text: str, want: Want, within: str | None = None, *, role_alone: bool = False, next: Next = ()
+) -> Found:
     target = parse_target(text)
     places: Places = dict.fromkeys([tab.main, *tab.frames()])
     scopes: list[Element] = []
@@ -36,16 +38,18 @@ async def find(tab: Tab, text: str, want: Want, within: str | None = None, *, ro
         if not scopes:
             raise Missing(within, f"There is no {parse_target(within)} to look in")
         places = await _places_in(tab, scopes)
-    found = await _search(tab, target, want, places, role_alone or bool(within))
+    found = await _search(tab, target, want, places, role_alone or bool(within), next)
     if not found.count and target.role and target.kind == "text" and want not in ("whole", "part"):
         found = await _search(tab, target, want, places, not (role_alone or within))
     found.scopes = scopes
     return found
 
 
-async def find_one(tab: Tab, text: str, want: Want, within: str | None = None) -> tuple[Element, Element | None]:
+async def find_one(
+    tab: Tab, text: str, want: Want, within: str | None = None, next: Next = ()
+) -> tuple[Element, Element | None]:
     """The one element that a target means, and the scope that holds it."""
-    found = await find(tab, text, want, within)
+    found = await find(tab, text, want, within, next=next)
     if found.count > 1:
         raise ambiguous(parse_target(text), found.count, found.elements)
     if not found.count:
@@ -74,7 +78,7 @@ def _wish_for(tab: Tab, target: Target) -> tuple[Document, dict[str, Any]]:
     return document, {**asdict(target), "value": handle}
 
 
-async def _search(tab: Tab, target: Target, want: Want, places: Places, role_alone: bool) -> Found:
+async def _search(tab: Tab, target: Target, want: Want, places: Places, role_alone: bool, next: Next = ()) -> Found:
     home, wish = _wish_for(tab, target)
     if target.kind in ("ref", "at"):
         places = {home: places[home]} if home in places else {}
@@ -85,7 +89,9 @@ async def _search(tab: Tab, target: Target, want: Want, places: Places, role_alo
             if not await document.is_shown():
                 return None
             options: dict[str, Any] = {"within": places[document], "roleAlone": role_alone, "limit": _LIMIT}
-            answer = await document.call("find", target=wish, want=want, **options)
+            answer = await document.call(
+                "find", target=wish, want=want, next=next if len(places) == 1 else (), **options
+            )
         except Objection as objection:
             raise refusal_for(objection, str(target), document) from None
         except Replaced:

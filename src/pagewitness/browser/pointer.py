@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Literal
 
 from pagewitness.browser.attempt import Attempt
-from pagewitness.browser.document import Element, Objection, Replaced
+from pagewitness.browser.document import Element, Next, Objection, Replaced
 from pagewitness.browser.refusals import NotYet, refusal_for
 from pagewitness.browser.tab import Interrupted
 
@@ -15,9 +15,9 @@ Button = Literal["left", "right", "middle"]
 _FRAME_TRIES = 10
 
 
-async def aim(attempt: Attempt, element: Element, *, usable: bool = True, press: bool = True) -> Point:
+async def aim(attempt: Attempt, element: Element, *, usable: bool = True, press: bool = True, next: Next = ()) -> Point:
     """Where in the tab the pointer reaches the element, scrolling as needed."""
-    spot = await attempt.ask(element, "aim", usable=usable, press=press)
+    spot = await attempt.ask(element, "aim", usable=usable, press=press, next=() if element.document.parent else next)
     document, scrolled = element.document, spot["scrolled"]
     while (parent := document.parent) is not None:
         try:

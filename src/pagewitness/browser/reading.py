@@ -43,8 +43,14 @@ async def read_outline(
 ) -> Outline:
     """Unless `whole`, a long list is read only around the viewport. What began after `since` is no ticker."""
     document = scope.document if scope else tab.main
-    wish = {"whole": whole, "since": since or tab.now(), "baseline": baseline, "seconds": _WHOLE_SECONDS * whole}
-    answer = await document.call("outline", scope=scope and scope.handle, **wish)
+    wish: dict[str, Any] = {
+        "whole": whole,
+        "since": since or tab.now(),
+        "baseline": baseline,
+        "seconds": _WHOLE_SECONDS * whole,
+    }
+    next = [("mayHideRoots", {"limit": _MAX_ELEMENTS_TO_PIERCE})] if document is tab.main and tab.cdp else []
+    answer = await document.call("outline", scope=scope and scope.handle, next=next, **wish)
     if document is tab.main and await adopt_closed_roots(tab):
         answer = await document.call("outline", scope=scope and scope.handle, **wish)
     if document is tab.main:

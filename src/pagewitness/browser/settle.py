@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from pagewitness.browser.document import Document, Replaced
+from pagewitness.browser.document import Document, Next, Replaced
 from pagewitness.browser.network import Entry
 from pagewitness.browser.tab import Interrupted, Tab
 from pagewitness.browser.watch import is_favicon
@@ -28,14 +28,14 @@ class Settled:
     polls: set[str] = field(default_factory=set)
 
 
-async def settle(tab: Tab, since: float, first_request: int, seconds: float) -> Settled:
+async def settle(tab: Tab, since: float, first_request: int, seconds: float, next: Next = ()) -> Settled:
     """`since` is the step's start on the page's clock, and `first_request` the network log's count at that time."""
     end = time.monotonic() + seconds
     settled = Settled()
     while True:
         try:
             await tab.arrive(end - time.monotonic())
-            if await _round(tab, since, first_request, end, settled):
+            if await _round(tab, since, first_request, end, settled, next):
                 break
         except Interrupted as interruption:
             if interruption.why == "crash":
@@ -53,11 +53,13 @@ async def settle(tab: Tab, since: float, first_request: int, seconds: float) -> 
     return settled
 
 
-async def _round(tab: Tab, since: float, first_request: int, end: float, settled: Settled) -> bool:
+async def _round(tab: Tab, since: float, first_request: int, end: float, settled: Settled, next: Next) -> bool:
     """Whether this round was the last."""
     browser = tab.browser
     frames = tab.frames()
-    answers = await asyncio.gather(*(_settle_in(each, since, end) for each in (tab.main, *frames)))
+    answers = await asyncio.gather(
+        *(_settle_in(each, since, end, () if frames else next) for each in (tab.main, *frames))
+    )
     settled.running = [text for answer in answers for text in answer.get("running", ())]
     settled.passing += [text for answer in answers for text in answer.get("passing", ())]
     settled.polls.update(label for answer in answers for label in answer.get("polls", ()))
@@ -81,13 +83,13 @@ async def _round(tab: Tab, since: float, first_request: int, end: float, settled
     return left <= 0
 
 
-async def _settle_in(document: Document, since: float, end: float) -> dict[str, Any]:
+async def _settle_in(document: Document, since: float, end: float, next: Next) -> dict[str, Any]:
     left = max(0.0, end - time.monotonic())
     tab = document.tab
     if document is not tab.main and not tab.browser.watch.is_app(document.url, tab.url):
         left = min(left, _THIRD_PARTY_SECONDS)
     with suppress(*(() if document is tab.main else (Replaced,))):
-        return dict(await document.call("settle", since=since, limit=left * 1000, seconds=left))
+        return dict(await document.call("settle", since=since, limit=left * 1000, seconds=left, next=next))
     return {}
 
 

@@ -39,7 +39,7 @@ async def check(attempt: Attempt) -> None:
     word = "checked" if wanted else "unchecked"
 
     async def once() -> Element | None:
-        element = await attempt.element(attempt.step.subject, "check")
+        element = await attempt.element(attempt.step.subject, "check", "readField")
         field = await attempt.ask(element, "readField")
         if field["checked"] is None:
             raise Refused(f"{element} is no checkbox, radio or switch.", hint="Use `click`.")
@@ -53,7 +53,7 @@ async def check(attempt: Attempt) -> None:
     if (element := await attempt.keep_trying(once)) is None:
         attempt.record.notes.append(f"it was already {word}")
         return
-    await attempt.settle()
+    await attempt.settle(field=element)
     field = await _present(attempt, element, "readField")
     if isinstance(field, dict) and field["checked"] is not wanted:
         raise Refused(f"{element} was clicked, but is not {word}.")
@@ -63,7 +63,7 @@ async def select(attempt: Attempt) -> None:
     values = list(attempt.step.all_values)
 
     async def prepare() -> tuple[Element, str | None]:
-        found = await attempt.element(attempt.step.subject, "select")
+        found = await attempt.element(attempt.step.subject, "select", "fieldIn")
         facts = await attempt.ask(found, "fieldIn")
         if facts["field"]["kind"] != "select":
             return found, None
@@ -81,7 +81,7 @@ async def select(attempt: Attempt) -> None:
         for value in values:
             await _choose_by_hand(attempt, element, value)
         return
-    await attempt.settle()
+    await attempt.settle(field=element)
     field = await _present(attempt, element, "readField")
     if isinstance(field, dict) and field["value"] != chosen:
         raise Refused(f"{element} did not keep the choice: it shows {quote(field['value'] or '', 100)}.")

@@ -20,6 +20,8 @@ from pagewitness.core.steps import Step
 from pagewitness.core.targets import Target, parse_target
 from pagewitness.core.text import fold, matches, one_line, quote, to_json
 
+_RECORD = [("record", {"handle": None})]
+
 
 def _plain(text: str) -> str:
     return fold(unicodedata.normalize("NFC", text)).translate(str.maketrans("‘’“”", "''\"\""))
@@ -38,7 +40,7 @@ async def expect(attempt: Attempt) -> None:
             and matches(_plain(target.value), _plain(tab.dialog.message))
         ):
             return
-        found = await find(tab, step.subject, "whole", step.within, role_alone=step.count is not None)
+        found = await find(tab, step.subject, "whole", step.within, role_alone=step.count is not None, next=_RECORD)
         if not found.count and has_test and target.kind == "text" and target.role:
             found = await find(tab, step.subject, "whole", step.within, role_alone=True)
         if step.count is not None and (found.count != step.count or found.unread):

@@ -22,7 +22,7 @@ _MAX_SLIDER_KEYS = 1000
 
 
 async def _field_at(attempt: Attempt, target: str) -> tuple[Element, Field]:
-    found = await attempt.element(target, "fill")
+    found = await attempt.element(target, "fill", "fieldIn")
     facts = await attempt.ask(found, "fieldIn")
     return Element(found.document, facts), facts["field"]
 
@@ -42,7 +42,7 @@ async def _focus(attempt: Attempt, element: Element, field: Field, select: str) 
         await pointer.click(attempt, element)
         await attempt.settle()
     else:
-        await pointer.aim(attempt, element, press=False)
+        await pointer.aim(attempt, element, press=False, next=[("focus", {"handle": element.handle, "select": select})])
     if not await attempt.ask(element, "focus", select=select):
         await pointer.click(attempt, element)
         if not (await attempt.ask(element, "readField"))["focused"] and field["kind"]:
@@ -79,7 +79,7 @@ async def fill(attempt: Attempt) -> None:
 
 async def _read_back(attempt: Attempt, element: Element) -> str | None:
     """The field's value once the page has reacted; None when the page has moved on."""
-    await attempt.settle()
+    await attempt.settle(field=element)
     try:
         return str((await element.call("readField"))["value"] or "")
     except (Objection, Interrupted, Replaced):

@@ -87,21 +87,40 @@ const calls = {
   },
 };
 
-/** @param {string} name @param {string} json */
-async function call(name, json) {
-  /** @type {{value?: unknown, refusal?: object}} */
-  const answer = {};
+/** @typedef {{value?: any, refusal?: object}} Answer */
+
+/** @param {string} name @param {object} wish @returns {Answer} */
+function answerTo(name, wish) {
   forget();
   try {
-    const value = pristine(() => calls[name](parse(json)));
-    answer.value = name === "settle" || name === "drawn" ? await value : value;
+    return { value: pristine(() => calls[name](wish)) };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    answer.refusal = error.facts;
+    return { refusal: error.facts };
   }
+}
+
+/** Answers the calls that the caller expects to make next. A null handle stands for the one match that was found.
+ * @param {[string, any][]} next @param {Answer} first */
+function answersAhead(next, first) {
+  const found = first.value?.count === 1 ? first.value.matches[0].handle : null;
+  const ahead = [];
+  for (const [name, wish] of first.refusal ? [] : next) {
+    if (wish.handle === null && !(wish.handle = found)) break;
+    ahead.push({ name, wish, ...answerTo(name, wish) });
+  }
+  return ahead;
+}
+
+/** @param {string} name @param {string} json */
+async function call(name, json) {
+  const wish = parse(json);
+  const answer = answerTo(name, wish);
+  if (name === "settle" || name === "drawn") answer.value = await answer.value;
+  const ahead = pristine(() => answersAhead(wish.next ?? [], answer));
   const secrets = pristine(() => newSecrets(name === "outline" || name === "page"));
   forget();
-  return toJson({ ...answer, secrets, document: documentId, now: now() });
+  return toJson({ ...answer, ahead, secrets, document: documentId, now: now() });
 }
 
 /** @param {Element} element */
