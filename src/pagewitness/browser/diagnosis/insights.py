@@ -23,6 +23,7 @@ from pagewitness.core.text import clip, count_of
 TOPICS = ("lcp", "long-tasks", "layout-shifts", "render-blocking", "interactions", "forced-layout")
 _LONG_TASK_MS = 50
 _FORCED_LAYOUT_MS = 30
+_STARVED_MS = 200
 _LIBRARY = re.compile(r"/node_modules[/_]")
 
 
@@ -177,12 +178,22 @@ def _interactions(found: Findings, timeline: Timeline) -> None:
 
 def _long_tasks(found: Findings, timeline: Timeline) -> None:
     tasks = [task for task in timeline.on_main_thread("RunTask") if task.get("dur", 0) > _LONG_TASK_MS * 1000]
-    blocking = 0
+    blocking = starved = 0
     for task in sorted(tasks, key=lambda task: -task["dur"]):
-        if cause := _task_cause(timeline, task["ts"], task["ts"] + task["dur"]):
+        start, end = task["ts"], task["ts"] + task["dur"]
+        scripts = sum(time for stack, time in timeline.time_by_stack(start, end).items() if stack != TOOLS)
+        # A script that waits, as on a dialog, still blocks the page. Anything else off the CPU was kept off it.
+        if max(task.get("tdur", task["dur"]), scripts) < _LONG_TASK_MS * 1000:
+            starved += task["dur"] - task["tdur"]
+        elif cause := _task_cause(timeline, start, end):
             blocking += task["dur"] / 1000 - _LONG_TASK_MS
             text = f"long task {time_text(task['dur'] / 1000)} at {_when(timeline, task)}: "
             found.topics["long-tasks"].append([text, *cause])
+    if starved > _STARVED_MS * 1000:
+        waited = time_text(starved / 1000)
+        found.topics["machine"] = [
+            [f"This machine is busy, which inflates these times: the page waited {waited} for a CPU."]
+        ]
     found.facts |= {"long_tasks": len(found.topics["long-tasks"]), "blocking_ms": round(blocking)}
 
 

@@ -156,6 +156,8 @@ class PageHeap:
                 text, place = "window", None
             elif edge.kind == "context":
                 text += f" > variable {edge.name}"
+            elif edge.name.startswith("<symbol Window#"):
+                text += ".document" if "Document" in edge.name else ""
             elif edge.kind == "property" and text:
                 text += "[…]" if edge.name.isdigit() else f".{clip(edge.name, 40)}"
             elif (edge.kind == "element" and by_script) or edge.name == "table":

@@ -38,7 +38,7 @@ try {
     : lighthouse.navigation(page, page.url(), options));
   writeFileSync(join(out, "report.json"), JSON.stringify(lhr));
   // The parent masks secrets in the result, and then puts it in the place of this mark.
-  writeFileSync(join(out, "report.html"), lighthouse.generateReport("pagewitness-result", "html"));
+  writeFileSync(join(out, "report.html"), lighthouse.generateReport({ pagewitnessResult: 1 }, "html"));
   process.exit(0);
 } catch (error) {
   writeFileSync(join(out, "error.txt"), String(error?.friendlyMessage ?? error?.message ?? error));

@@ -77,7 +77,7 @@ async def run_lighthouse(
             raise Refused(f"Lighthouse failed: {one_line(why)}", hint="`pagewitness doctor` checks its install.")
         result = json.loads((out / "report.json").read_bytes())
         masked = json.dumps(hide(result)).replace("<", "\\u003c")
-        page = (out / "report.html").read_text(encoding="utf-8").replace('"pagewitness-result"', masked)
+        page = (out / "report.html").read_text(encoding="utf-8").replace('{"pagewitnessResult":1}', masked)
         return LighthouseReport(result, masked, page)
 
 

@@ -49,6 +49,8 @@ class TraceRecorder:
                 await cdp.send("Network.enable", {"maxTotalBufferSize": 0})
                 await cdp.send("Network.setCacheDisabled", {"cacheDisabled": True})
             await cdp.send("Tracing.start", {"transferMode": "ReturnAsStream", "traceConfig": config})
+            # The profiler starts with the next script that runs. That should not be on the page's time.
+            await cdp.send("Runtime.evaluate", {"expression": "(() => {})()"})
         except BaseException as error:
             await recorder.discard()
             if isinstance(error, Error) and "already" in error.message:

@@ -69,7 +69,7 @@ class Timeline:
         return [
             event
             for event in self._by_name[name]
-            if self.frame in (event["args"].get("frame"), data(event).get("frame"))
+            if self.frame in (event["args"].get("frame"), data(event).get("frame"), data(event).get("frameId"))
         ]
 
     def fetches(self) -> list[Fetch]:
