@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from pagewitness.browser.discovery import find_browser
+from pagewitness.browser.switches import chromium_switches
 from pagewitness.core.registry import running_sessions
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -89,3 +90,9 @@ async def test_an_attached_browser_is_rejoined_and_keeps_what_was_not_ours(agent
     later = agent_with(own_browser=True, cdp_url=running_chrome)
     await later.call("look")
     assert [tab["title"] for tab in (await later.reply("browser")).data["tabs"]] == ["Theirs"]
+
+
+def test_disabling_a_feature_keeps_those_that_playwright_disables():
+    last = chromium_switches(["--disable-features=Mine"])[-1]
+
+    assert {"HttpsUpgrades", "WebUIOmniboxPopup", "Mine"} <= set(last.removeprefix("--disable-features=").split(","))

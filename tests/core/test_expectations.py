@@ -2,7 +2,8 @@ import pytest
 
 PAGE = """<title>Users · App</title><p>Not <b>saved</b></p><p hidden>Secret</p><p style="opacity:0">Faded</p>
 <h1>Total: 3 users</h1><input aria-label=Name value=Ada><input type=checkbox aria-label=Terms checked>
-<button disabled>Send</button><ul><li>One<li>Two</ul><div role=alert>Could not connect</div>"""
+<button disabled>Send</button><ul><li>One<li>Two</ul><div role=alert>Could not connect</div>
+<div><label>City <input></label><button>Go</button>Sent to Oslo</div>"""
 HOLD = [
     {"expect": "not  SAVED"},
     {"expect": 'heading "Total: * users"'},
@@ -12,6 +13,7 @@ HOLD = [
     {"expect": "listitem", "count": 2},
     {"expect": "alert", "contains": "connect"},
     {"expect": "css=h1", "text": "Total: 3 users"},
+    {"expect": "Sent to Oslo"},
     {"expect_no": "Secret"},
     {"expect_title": "Users*"},
     {"expect_url": "/users"},

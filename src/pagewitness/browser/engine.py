@@ -15,6 +15,7 @@ from playwright.async_api import Browser, BrowserContext, BrowserType, Error, Pl
 
 from pagewitness.browser import fence
 from pagewitness.browser.discovery import find_browser
+from pagewitness.browser.switches import chromium_switches
 from pagewitness.core.errors import Unavailable
 from pagewitness.core.origins import Origins
 from pagewitness.core.paths import checked_name
@@ -23,8 +24,6 @@ from pagewitness.core.text import one_line
 
 START_SECONDS = 60
 _CLOSE_SECONDS = 10
-# Smooth scrolling only delays the answer. The rest keeps the browser from calling home.
-_CHROMIUM_ARGUMENTS = ("--disable-smooth-scrolling", "--disable-domain-reliability", "--no-pings")
 
 
 def first_line(error: BaseException) -> str:
@@ -125,7 +124,6 @@ class Engine:
         if settings.engine == "chromium":
             options["executable_path"] = find_browser(settings.browser)
             options["chromium_sandbox"] = not (hasattr(os, "geteuid") and os.geteuid() == 0)
-            options["args"] += _CHROMIUM_ARGUMENTS
             options["ignore_default_args"] = ["--disable-extensions"]  # Or none could be loaded later.
         elif settings.browser:
             options["executable_path"] = settings.browser
@@ -136,6 +134,7 @@ class Engine:
         elif self._own_fence and settings.engine == "firefox":
             options["firefox_user_prefs"] = fence.FIREFOX_PREFERENCES
         arguments = [*options["args"], *settings.browser_args, *self.launch_options.get("args", ())]
+        arguments = chromium_switches(arguments) if settings.engine == "chromium" else arguments
         return {**options, **self.launch_options, **self._own_fence, "args": arguments}
 
     def _lock_profile(self, folder: Path) -> None:

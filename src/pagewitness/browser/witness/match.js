@@ -104,9 +104,10 @@ function ownTexts(element) {
   if (gapAround(element) !== "\n" || !showsText(element)) return [];
   const lines = linesOf(element);
   if (lines.length > 1) return lines;
-  const isApart = (/** @type {Node} */ node) => isElement(node) && node.matches("button, input, select, [role=button]");
+  const isApart = (/** @type {Node} */ node) => isElement(node) && node.matches("button, input, select, textarea, [role=button], label:is([for], :has(input, select, textarea))");
   const nodes = Array.from(element.childNodes);
-  return nodes.some(isApart) ? [nodes.map((node) => (isApart(node) || node.nodeType === 8 ? "" : isElement(node) ? textOf(node) : node.nodeValue)).join("")] : [];
+  const pieces = nodes.map((node) => (isApart(node) ? "\0" : node.nodeType === 8 ? "" : isElement(node) ? textOf(node) : node.nodeValue)).join("");
+  return nodes.some(isApart) ? [pieces.replaceAll("\0", ""), ...pieces.split("\0")] : [];
 }
 
 /** The control that a text belongs to, else the text's own element. @param {Element} element */

@@ -1,0 +1,36 @@
+"""Chromium's command line."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import playwright
+
+# Smooth scrolling only delays the answer. The rest keeps the browser from calling home.
+_ALWAYS = ("--disable-smooth-scrolling", "--disable-domain-reliability", "--no-pings")
+# Each window loads these pages for its address bar, seen or not: more work than most pages under test.
+_UNSEEN = ("WebUIOmniboxPopup", "WebUIOmniboxAimPopup")
+_DISABLE = "--disable-features="
+
+
+def chromium_switches(extra: Sequence[str]) -> list[str]:
+    """Chromium heeds only the last `--disable-features`, so ours must repeat Playwright's and the user's."""
+    theirs = [switch.removeprefix(_DISABLE) for switch in extra if switch.startswith(_DISABLE)]
+    playwrights = _disabled_by_playwright()
+    disabling = [_DISABLE + ",".join([*playwrights, *_UNSEEN, *theirs])] if playwrights else []
+    return [*_ALWAYS, *extra, *disabling]
+
+
+@cache
+def _disabled_by_playwright() -> list[str]:
+    """Empty when this version keeps its list elsewhere; then we add nothing to it."""
+    try:
+        driver = (Path(playwright.__file__).parent / "driver/package/lib/coreBundle.js").read_bytes()
+    except OSError:
+        return []
+    start = driver.find(b"disabledFeatures = [")
+    listing = driver[start : start + 10_000].decode(errors="replace").partition("\n    ]")[0] if start >= 0 else ""
+    return re.findall(r'^\s*"(\w+)",?$', listing, re.MULTILINE)
