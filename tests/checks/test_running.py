@@ -3,6 +3,7 @@
 import json
 import shutil
 import socket
+import sys
 import threading
 import zipfile
 from pathlib import Path
@@ -228,3 +229,26 @@ async def test_tags_choose_checks_and_a_misspelt_one_is_refused(replay, write):
     assert list(outcomes(await replay(tags=("smoke",), skip_tags=("slow",)))) == ["a"]
     with pytest.raises(BadInput, match="Did you mean `smoke`"):
         await replay(tags=("smok",))
+
+
+SERVER = """
+import http.server, sys
+class Handler(http.server.SimpleHTTPRequestHandler):
+    def do_POST(self):
+        print("ValueError: the cart is empty", file=sys.stderr, flush=True)
+        self.send_response(500)
+        self.end_headers()
+http.server.test(Handler, port=0, bind="127.0.0.1")
+"""
+
+
+async def test_with_no_base_url_the_app_is_started_and_its_log_is_watched(replay, write, project):
+    (project / "serve.py").write_text(SERVER)
+    (project / "index.html").write_text(SAVE)
+    write(a=f"allow: POST /api/save 500\n{SAVING}", b="steps: [{open: /}, {expect: Save}]")
+
+    report = await replay(changes={"base_url": None, "command": f"{sys.executable} serve.py"})
+
+    assert outcomes(report) == {"a": ("failed", "ValueError: the cart is empty"), "b": ("passed", "")}
+    report = await replay(changes={"base_url": None, "command": "echo no port; exit 1"})
+    assert (report.verdict, report.checks[-1].log.splitlines()[0]) == ("blocked", "no port")

@@ -26,7 +26,7 @@ from pagewitness.session.session import Session
 async def save(session: Session, file: str, **how: Any) -> Reply:
     async with session.turn():
         await session.catch_up()
-        path, draft = session.feature(Saver).save(file, **how)
+        path, draft = await session.feature(Saver).save(file, **how)
     shown = _within_budget(session, [f"  {line}" for line in draft.text.splitlines()], "the file")
     lines = [f"OK saved {shown_path(path, session.settings.project)}", *shown, *draft.notes]
     return Reply("\n".join(lines), {"outcome": "OK", "file": str(path), "notes": draft.notes})

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -31,6 +31,7 @@ from pagewitness.core.settings import Settings
 from pagewitness.core.steps import Step
 from pagewitness.core.text import one_line
 from pagewitness.evidence.model import Attachment, CheckResult, now
+from pagewitness.session.observer import Observer
 from pagewitness.session.session import Session
 
 INTERRUPTED = "It was interrupted."
@@ -70,6 +71,7 @@ class Attempt:
         scratch: Path,
         driver: Driver,
         on_step: Callable[[str], None],
+        observers: Sequence[Observer] = (),
     ) -> None:
         self.job, self.check, self.scratch = job, job.check, scratch
         self.scope = Scope(self.check.variables, options.variables)
@@ -79,7 +81,7 @@ class Attempt:
         self.phase: Phase = "setup"
         self.interrupted = False
         self._options, self._engine, self._logins, self._driver = options, engine, logins, driver
-        self._on_step = on_step
+        self._on_step, self._observers = on_step, observers
         self._base_url = base_url_of(self.check, settings)
         self._settings = settings.model_copy(update=self._own_settings(settings))
         self._limit: asyncio.Timeout | None = None
@@ -101,6 +103,7 @@ class Attempt:
         """Its browser context starts with its first step."""
         self.session = Session(self._settings, engine=self._engine, storage_state=state)
         self.session.redactor.absorb(known)
+        self.session.observers += self._observers
         self._tape = Tape(self.session.browser, self.scratch, trace=self._options.trace, video=self._options.video)
 
     async def _replace_session(self, saved: Saved | None) -> None:

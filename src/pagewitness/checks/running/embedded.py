@@ -29,7 +29,7 @@ Result = TypeVar("Result")
 
 class Embedded:
     def __init__(self, settings: Settings, options: Options, part: Path) -> None:
-        self.settings = settings
+        self.settings = settings = settings.model_copy(update={"command": ""})  # The caller starts the app.
         self._options, self._part = options, part
         self._setup_failure = part.parent / "setup-failure.txt"
         self._loader = Loader()

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pagewitness.app.address import check_url
 from pagewitness.checks.document import Place, shown_path
 from pagewitness.checks.loader import Loader, check_base_url, find_files
 from pagewitness.checks.lock import Lock, read_lock
@@ -115,6 +116,7 @@ def require_runnable(check: Check, settings: Settings, options: Options) -> None
     read_lock(check.file)
     if base_url := base_url_of(check, settings):
         check_base_url(base_url)
+    if base_url or settings.command:
         return
     first = next((item for item in check.items() if isinstance(item, Line) and item.step.verb == "open"), None)
     if first and first.step.subject.startswith("/"):
@@ -123,7 +125,8 @@ def require_runnable(check: Check, settings: Settings, options: Options) -> None
 
 
 def base_url_of(check: Check, settings: Settings) -> str:
-    return settings.base_url or check.base_url or (check.login.base_url if check.login else "")
+    running = settings.url and check_url(settings.url)
+    return settings.base_url or running or check.base_url or (check.login.base_url if check.login else "")
 
 
 @dataclass(slots=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import tempfile
 from collections.abc import Callable
+from contextlib import AsyncExitStack
 from pathlib import Path
 
 from pagewitness.browser.engine import Engine
@@ -14,12 +15,14 @@ from pagewitness.checks.running.logins import Logins
 from pagewitness.checks.running.options import Options
 from pagewitness.checks.running.plan import Job, base_url_of
 from pagewitness.checks.running.schedule import turn
+from pagewitness.checks.running.server import LoggedErrors, start_server
 from pagewitness.core.errors import PagewitnessError
 from pagewitness.core.redaction import Redactor
 from pagewitness.core.settings import Settings
 from pagewitness.core.variables import Variables
 from pagewitness.evidence import model
 from pagewitness.evidence.model import CheckResult
+from pagewitness.session.observer import Observer
 
 
 class Runner:
@@ -29,6 +32,15 @@ class Runner:
         self.context: dict[str, str] = {}  # For the report's head.
         self.interrupted = False
         self.running: set[Attempt] = set()
+        self.observers: list[Observer] = []  # For every check's session.
+        self._held = AsyncExitStack()
+
+    async def start_app(self) -> None:
+        """Only when the settings say how, and give no base URL."""
+        if self.settings.command and not self.settings.base_url:
+            url, log = await start_server(self.settings, self._held)
+            self.settings = self.settings.model_copy(update={"base_url": url})
+            self.observers += [LoggedErrors(log, is_shared=self.options.workers > 1)] if log else []
 
     def driver_for(self, job: Job) -> Driver:
         """What plays one attempt at the job."""
@@ -58,6 +70,7 @@ class Runner:
     async def close(self) -> None:
         if self._owns_engine:
             await self.engine.close()
+        await self._held.aclose()
 
 
 class Worker:
@@ -104,6 +117,7 @@ class Worker:
             scratch=Path(tempfile.mkdtemp(dir=scratch)),
             driver=driver,
             on_step=self._on_step,
+            observers=runner.observers,
         )
         runner.running.add(attempt)
         try:

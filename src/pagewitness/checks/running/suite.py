@@ -12,6 +12,8 @@ from pagewitness.checks.running.plan import Job, Plan
 from pagewitness.checks.running.progress import Progress
 from pagewitness.checks.running.runner import Runner, Worker
 from pagewitness.checks.running.schedule import Queue
+from pagewitness.core.errors import PagewitnessError
+from pagewitness.core.paths import SETTINGS_FILE
 from pagewitness.core.redaction import Redactor
 from pagewitness.evidence.against import Baseline
 from pagewitness.evidence.bundle import BundleWriter
@@ -33,6 +35,7 @@ class Suite:
     ) -> None:
         self._plan, self._runner, self._judge = plan, runner, judge
         self._progress = progress or Progress()
+        self._starting: asyncio.Future[None] | None = None
         self._held = ExitStack()
         self._baseline = self._held.enter_context(Baseline(against, out=out)) if against else None
         report = Report(title=runner.settings.project.name, shard=plan.shard)
@@ -45,13 +48,30 @@ class Suite:
         self._progress.begin(len(self._plan.jobs), self._bundle.folder)
         with self._held:
             try:
-                await self._run_between_hooks()
+                if await self._start_app():
+                    await self._run_between_hooks()
             finally:
                 self._bundle.report.context |= self._runner.context
                 self._progress.end()
                 await self._runner.close()
             self._bundle.report.gaps += [INTERRUPTED] if self._runner.interrupted else []
         return self._bundle.report
+
+    async def _start_app(self) -> bool:
+        self._progress.step(0, "starting")
+        self._starting = asyncio.ensure_future(self._runner.start_app())
+        try:
+            await self._starting
+        except asyncio.CancelledError:
+            if not self._runner.interrupted:
+                raise
+        except PagewitnessError as error:
+            reason, _, log = str(error).partition("\n")
+            blocked = CheckResult("The project's app", SETTINGS_FILE, "blocked", reason, log=log.replace("  | ", ""))
+            self._progress.finished(0, self._bundle.add(blocked))
+        else:
+            return True
+        return False
 
     async def _run_between_hooks(self) -> None:
         try:
@@ -96,6 +116,8 @@ class Suite:
         def on_signal() -> None:
             self._progress.note("Stopping." if self._runner.interrupted else "Tearing down. Ctrl-C again skips that.")
             self._runner.interrupt()
+            if self._starting:
+                self._starting.cancel()
 
         with _signals(on_signal):
             return await self.run()

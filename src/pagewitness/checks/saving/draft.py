@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -35,6 +36,7 @@ class Source:
     variables: Mapping[str, str] = field(default_factory=dict)
     secrets: Mapping[str, str] = field(default_factory=dict)  # The declared ones, by name.
     folder: Path = Path()  # Where its relative paths start.
+    shown: Sequence[tuple[str, str]] = ()  # The role and name of each thing on the page now, but for fields.
 
 
 @dataclass(slots=True)
@@ -58,6 +60,7 @@ def draft_check(source: Source, path: Path, *, name: str = "", unique: Sequence[
     drafter = _Drafter(source, path, kept, unique)
     for index, record in enumerate(kept):
         drafter.add(record, kept[index + 1 :])
+    drafter.expect_echo()
     drafter.lock.noise = noise_of(kept, drafter.general)
     head = {"name": source.redactor.text(name) or _title(path), "base_url": drafter.origin, "vars": drafter.variables}
     write = as_json if path.suffix.lower() == ".json" else as_yaml
@@ -79,6 +82,8 @@ class _Drafter:
         self.entries: list[Entry] = []
         self.lock = Lock()
         self.notes: list[str] = []
+        self._last_step_at = 0
+        self._echoed: list[str] = []
         if "unique" in source.variables:
             self.general.name_value(source.variables["unique"], "unique")
 
@@ -94,6 +99,7 @@ class _Drafter:
         step = with_literal_references(step, self._source.variables)
         step = self._generalised(self.secrets.hide(self._portable(step, record), record))
         trouble = self._source.redactor.text(trouble_in(record))
+        self._last_step_at = len(self.entries)
         self.entries.append(Entry(step, f"when saved: {trouble}" if trouble else ""))
         self.lock.steps.append(recorded(step.to_data(), record, self.general))
         if trouble:
@@ -107,6 +113,22 @@ class _Drafter:
                 self.entries.append(
                     Entry(replace(suggestion, tab=step.tab if step.tab != "new" else None), "suggested")
                 )
+
+    def expect_echo(self) -> None:
+        """After a form and a redirect there is seldom a message, but the page shows what was sent."""
+        last = self._kept[-1]
+        has_text = any(entry.step.verb == "expect" for entry in self.entries[self._last_step_at :])
+        if has_text or last.step.spec.group != "action" or not writes(last) or trouble_in(last):
+            return
+        earlier = takewhile(lambda record: not writes(record), reversed(self._kept[:-1]))
+        sent = [value for record in earlier if len(value := _typed(record)) > 2]
+        # A value that differs in each run cannot have been there before.
+        for value in sorted(sent, key=lambda value: self.general.template(value) == value):
+            if echo := next((pair for pair in self._source.shown if fold(pair[1]) == fold(value)), None):
+                role = "" if echo[0] == "text" else f"{echo[0]} "
+                self.entries.append(Entry(Step("expect", role + quote(self.general.text(value))), "suggested"))
+                self._echoed.append(value)
+                return
 
     def _learn(self, record: StepRecord) -> None:
         step = record.step
@@ -157,7 +179,8 @@ class _Drafter:
         notes += [f"Set {name} in the environment: it stands for a secret that was typed." for name in self.secrets.new]
         if not any(entry.step.spec.group == "expectation" for entry in self.entries):
             notes.append("Nothing is expected, so a run is `untested`. Add an `expect` step.")
-        if stored := [value for value in _stored_values(self._kept) if self.general.template(value) == value]:
+        created = _stored_values(self._kept) + (self._echoed if not any(one.secret for one in self._kept[-3:]) else [])
+        if stored := [value for value in created if self.general.template(value) == value]:
             notes.append(f"If a second run may not reuse {quote(stored[-1], 60)}, save again with it as `unique`.")
         return notes
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from pagewitness.browser.reading import all_nodes, read_outline
 from pagewitness.checks.document import shown_path
 from pagewitness.checks.loader import Loader, is_check_file
 from pagewitness.checks.lock import lock_path, write_lock
@@ -14,6 +16,7 @@ from pagewitness.core.errors import BadInput, Refused
 from pagewitness.core.files import write_atomically
 from pagewitness.session.session import Session
 
+_SHOWING = ("text", "link", "heading", "cell", "rowheader")
 _SUFFIXES = (".yaml", ".yml", ".json")
 
 
@@ -26,7 +29,7 @@ class Saver:
         # As variables, the secrets that its files refer to: the session can run them before anyone sets those.
         self.variables: dict[str, str] = {}
 
-    def save(
+    async def save(
         self, file: str, *, name: str = "", unique: Sequence[str] = (), last: int = 0, overwrite: bool = False
     ) -> tuple[Path, Draft]:
         session, settings = self._session, self._session.settings
@@ -34,7 +37,8 @@ class Saver:
         settings.reach.admit(lock_path(path), settings.project)
         self._require_free(path, overwrite)
         secrets = {key: os.environ.get(secret.env, "") for key, secret in settings.secrets.items()}
-        source = Source(list(session.journal)[-last:], session.redactor, session.variables, secrets, settings.project)
+        journal = list(session.journal)[-last:]
+        source = Source(journal, session.redactor, session.variables, secrets, settings.project, await self._shown())
         draft = draft_check(source, path, name=name, unique=unique)
         if not is_check_file(path.name):
             draft.notes.append("A run of its folder leaves it out, since its name does not end in .check.yaml.")
@@ -45,6 +49,14 @@ class Saver:
         write_lock(path, draft.lock)
         self.variables |= {f"env.{variable}": value for variable, value in draft.secrets.items()}
         return path, draft
+
+    async def _shown(self) -> list[tuple[str, str]]:
+        tab = self._session.browser.current
+        with suppress(Refused):
+            if tab and self._session.journal and tab.url == self._session.journal[-1].url:
+                nodes = all_nodes((await read_outline(tab)).nodes)
+                return [(node["role"], node["name"]) for node in nodes if node["role"] in _SHOWING]
+        return []
 
     def _require_free(self, path: Path, overwrite: bool) -> None:
         """What this session saved, and nobody has edited since, may be saved again."""

@@ -1,0 +1,122 @@
+"""A session's steps become a check, which then has to pass as it is."""
+
+import pytest
+
+import django_admin as django
+from doors import ref_in
+from pagewitness.checks.loader import Loader
+from pagewitness.checks.lock import read_lock
+
+NOTES = """<label>Note <textarea id=note></textarea></label><a href=/help>Help</a><p role=status id=said></p>
+<button onclick="fetch('/api/notes/41', {method: 'PUT', body: note.value})
+  .then(() => said.textContent = 'Saved')">Save</button>
+<table><tr><td>Ada<td><button>Edit</button><tr><td>Bob<td><button>Edit</button></table>"""
+
+
+def steps_in(path):
+    return [line.step.to_data() for line in Loader().load(path).steps]
+
+
+@pytest.fixture
+def notes(site):
+    site.serve("<h1>Help</h1>", "/help")
+    site.route("/api/notes/41")
+    return site.serve(NOTES, "/")
+
+
+async def test_djangos_admin_is_saved_and_passes_again_and_again(agent, django_admin, replay, project, monkeypatch):
+    page = await agent.act({"open": f"{django_admin}/admin/"})
+    await agent.act(
+        {"fill": ref_in(page, "Username:"), "value": django.USER},
+        {"fill": ref_in(page, "Password:"), "value": django.PASSWORD},
+        {"click": "Log in"},
+        {"click": 'link "Groups"'},
+        {"click": "Add group"},
+        {"fill": "Name", "value": "Lighthouse keepers"},
+        {"click": 'button "Save"'},
+    )
+
+    reply = await agent.call("checks", action="save", path="groups", unique=["Name"])
+
+    assert reply.startswith("OK saved groups.check.yaml")
+    assert "Set CHECK_PASSWORD in the environment" in reply
+    assert steps_in(project / "groups.check.yaml")[-3:] == [
+        {"expect_request": "POST /admin/auth/group/add/ 302"},
+        {"expect_url": "/admin/auth/group/"},
+        {"expect": 'link "${name}"'},
+    ]
+    assert not [path for path in project.iterdir() if django.PASSWORD in path.read_text(encoding="utf-8")]
+    assert (await agent.call("checks", action="run", path="groups.check.yaml")).startswith("OK passed: 1 passed")
+    monkeypatch.setenv("CHECK_PASSWORD", django.PASSWORD)
+    assert (await replay(changes={"base_url": None})).verdict == "passed"
+
+
+async def test_refs_refusals_and_detours_do_not_reach_the_file(agent, notes, replay, project, site):
+    await agent.act({"open": notes}, {"click": "Help"}, {"back": True}, {"click": "Nope", "timeout": 0})
+    page = await agent.call("look")
+    await agent.act(
+        {"click": ref_in(page.partition("Bob")[2], "Edit")},
+        {"fill": "Note", "value": "first try"},
+        {"fill": ref_in(page, "Note"), "value": "no: ${env.HOME} # 007"},
+        {"click": ref_in(page, "Save")},
+    )
+
+    reply = await agent.call("checks", action="save", path="a.check.yaml")
+
+    assert steps_in(project / "a.check.yaml") == [
+        {"open": "/"},
+        {"click": 'button "Edit"', "in": 'row "Bob"'},
+        {"fill": 'textbox "Note"', "value": "no: $${env.HOME} # 007"},
+        {"click": 'button "Save"'},
+        {"expect_request": "PUT /api/notes/* 200"},
+        {"expect": "Saved"},
+    ]
+    assert "Left out 1 step that failed: `click Nope`" in reply
+    saving = read_lock(project / "a.check.yaml").steps[-1]
+    assert (saving.target.name, saving.effects.messages) == ("Save", ["Saved"])
+    assert (await replay()).verdict == "passed"
+    assert [each.body for each in site.requests_to("/api/notes/41")] == [b"no: ${env.HOME} # 007"] * 2
+
+
+async def test_a_problem_is_never_written_down_as_expected(agent, notes, replay, project, site):
+    site.route("/api/notes/41", status=500)
+    await agent.act({"open": notes}, {"click": "Save"})
+
+    reply = await agent.call("checks", action="save", path="a.check.json")
+
+    assert steps_in(project / "a.check.json") == [{"open": "/"}, {"click": "Save"}]
+    assert "Nothing is expected of `click Save`, since PUT /api/notes/41 -> 500." in reply
+    assert (await replay()).verdict == "failed"
+
+
+async def test_saving_loses_no_file_and_stays_in_the_project(agent, notes, project):
+    async def save(path, **how):
+        return await agent.call("checks", action="save", path=path, **how)
+
+    assert "There is nothing to save" in await save("a")
+    await agent.act({"open": notes})
+    (project / "package.json").write_text('{"name": "shop"}')
+    assert "is not a check" in await save("package.json", overwrite=True)
+    assert "outside the project" in await save("../a")
+    assert "was not typed" in await save("a", unique=["Bob"])
+    assert [(await save("a"))[:2] for _ in range(2)] == ["OK", "OK"]
+    (project / "a.check.yaml").write_text("steps: []  # Edited by hand.")
+    assert "a.check.yaml exists." in await save("a")
+    assert (await save("a", overwrite=True)).startswith("OK")
+    assert (project / "package.json").read_text() == '{"name": "shop"}'
+
+
+async def test_the_tool_runs_nothing_that_a_page_handed_over(agent, settings):
+    (downloads := settings.output_folder / "downloads").mkdir(parents=True)
+    (downloads / "a.check.yaml").write_text("setup: touch ran\nsteps: []")
+
+    assert "came from a page" in await agent.call("checks", action="run", path=str(downloads / "a.check.yaml"))
+    assert not (downloads / "ran").exists()
+
+
+async def test_commands_can_be_switched_off(replay, write, project):
+    write(a="setup: touch ran\nsteps: []")
+
+    [check] = (await replay(changes={"disabled": ["commands"]})).checks
+
+    assert (check.verdict, (project / "ran").exists()) == ("blocked", False)
