@@ -13,6 +13,7 @@ from playwright.async_api import BrowserContext, Error, Page
 
 from pagewitness.browser.bundle import witness_script
 from pagewitness.browser.console import Console
+from pagewitness.browser.document import Document
 from pagewitness.browser.downloads import Downloads
 from pagewitness.browser.emulation import Emulation
 from pagewitness.browser.engine import Engine
@@ -39,6 +40,7 @@ class Browser:
         self.context_options: dict[str, Any] = {}  # For features to add to, before the first use.
         self.on_context: list[Callable[[BrowserContext], Awaitable[None]]] = []
         self.on_tab: list[Callable[[Tab], Awaitable[None]]] = []
+        self.on_person: Callable[[Tab, Document, dict[str, Any]], None] | None = None
         self.context: BrowserContext | None = None
         self.tabs: dict[str, Tab] = {}
         self.current: Tab | None = None
@@ -94,6 +96,8 @@ class Browser:
                     self.redactor.add(str(secret))
             elif fact["kind"] == "message" and (tab := self.tab_of(source["page"])):
                 tab.add_message(Message("alert" if fact["role"] == "alert" else "status", str(fact["text"])[:300]))
+            elif fact["kind"] == "person" and self.on_person and (tab := self.tab_of(source["page"])):
+                self.on_person(tab, tab.document_of(source["frame"]), fact)
             elif fact["kind"] in ("request", "exception"):
                 poll = None if fact["pollSince"] is None else float(fact["pollSince"])
                 texts = {key: str(fact.get(key, "")) for key in ("kind", "label", "stack", "message")}

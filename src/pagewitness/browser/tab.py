@@ -55,7 +55,7 @@ class Tab:
         self._documents: dict[playwright.Frame, Document] = {}
         self._waiters: set[asyncio.Future[None]] = set()
         self._offsets: deque[float] = deque(maxlen=20)
-        self._main_frame_id = ""
+        self.main_frame_id = ""
         self._asked: asyncio.TimerHandle | None = None
         page.on("dialog", self._on_dialog)
         page.on("crash", self._on_crash)
@@ -84,7 +84,7 @@ class Tab:
 
     async def _listen_over_cdp(self) -> None:
         cdp = self.cdp = await self.page.context.new_cdp_session(self.page)
-        self._main_frame_id = (await cdp.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
+        self.main_frame_id = (await cdp.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
         cdp.on("Page.frameRequestedNavigation", self._on_asked_navigation)
         cdp.on("Page.frameStartedNavigating", self._on_navigation)
         cdp.on("Page.frameNavigated", lambda event: self._on_arrival(event["frame"]["id"], is_new=True))
@@ -105,17 +105,17 @@ class Tab:
         self.page.on("framenavigated", lambda frame: None if frame.parent_frame else self._set_navigating(""))
 
     def _on_asked_navigation(self, event: dict[str, Any]) -> None:
-        if event["frameId"] == self._main_frame_id and event["disposition"] == "currentTab" and not self.navigating:
+        if event["frameId"] == self.main_frame_id and event["disposition"] == "currentTab" and not self.navigating:
             self._set_navigating(event["url"])
             # The browser may never start it, as for mailto: or when the page objects to being left.
             self._asked = asyncio.get_running_loop().call_later(_ASKED_NAVIGATION_SECONDS, self._set_navigating, "")
 
     def _on_navigation(self, event: dict[str, Any]) -> None:
-        if event["frameId"] == self._main_frame_id:
+        if event["frameId"] == self.main_frame_id:
             self._set_navigating("" if event["navigationType"].lower().endswith("samedocument") else event["url"])
 
     def _on_arrival(self, frame_id: str, *, is_new: bool = False) -> None:
-        if frame_id == self._main_frame_id:
+        if frame_id == self.main_frame_id:
             self.loads += is_new
             self._set_navigating("")
 

@@ -61,6 +61,12 @@ class Watch:
             )
         )
 
+    async def preview(self) -> list[Finding]:
+        """What waits to be reported, for a person who watches. It is judged anew when it is reported."""
+        waiting = [trouble for room in self._waiting.values() for trouble in room[-_DETAILED:]]
+        aside = Watch(self._browser)
+        return [await aside._judge(trouble, 0, False) for trouble in waiting]
+
     async def _judge(self, trouble: Trouble, since: float, in_detail: bool) -> Finding:
         if isinstance(trouble, Finding):
             return trouble

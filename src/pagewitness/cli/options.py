@@ -29,6 +29,7 @@ _LIST: dict[str, Any] = {"multiple": True, "callback": as_list, "metavar": "LIST
 # Each is the setting of the same name.
 SETTING_FLAGS: dict[str, dict[str, Any]] = {
     "headed": {"is_flag": True, "default": None, "help": "Show the browser's window."},
+    "share": {"is_flag": True, "default": None, "help": "Offer the browser to Playwright scripts."},
     "profile": {"metavar": "NAME", "help": "Keep cookies and storage in this named profile."},
     "profile_dir": {"type": _PATH, "help": "Use this profile folder."},
     "login": {"metavar": "NAME", "help": "Start with a saved login, or a storage state file."},

@@ -108,6 +108,7 @@ class StepRecord:
     drop: Hit | None = None  # A drag's `to`.
     scope: Hit | None = None  # Its `in`.
     secret: bool = False  # Its value is a password, and must not be shown or stored.
+    by_person: bool = False  # Recorded during a hand-over.
     failure: str = ""
     hint: str = ""
     unavailable: bool = False  # It failed because the app, the browser or a person was not to be had.

@@ -69,6 +69,11 @@ class Settings(Section):
     command: str = Field(default="", description="The shell command that starts the app. Default: it is worked out.")
     url: str = Field(default="", description="Where `command` answers; without a command, a running app to review.")
     start_timeout: float = Field(default=120, gt=0, le=3600, description="Seconds that the app may take to start.")
+    panel_port: int = Field(default=0, ge=0, le=65535, description="The panel's port; 0 takes a free one.")
+    panel_url: str | None = Field(default=None, description="The address of a proxy in front of `panel_port`.")
+    share: bool = Field(default=False, description="Offer the browser to Playwright scripts.")
+    notify_human: list[str] = Field(default=[], description="Apprise URLs that are told when a person is needed.")
+    human_timeout: float = Field(default=300, gt=0, description="Seconds that a check waits for a person.")
 
     timeout: float = Field(default=5, gt=0, le=600, description="Seconds that a step waits.")
     load_timeout: float = Field(default=30, gt=0, le=600, description="Seconds that `open` waits for an answer.")

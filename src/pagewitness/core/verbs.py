@@ -125,6 +125,7 @@ _DECLARED = (
         "name!",
     ),
     _verb("text", "setting", "Save a screenshot under a name.", {"screenshot": "after-save"}),
+    _verb("text", "action", "Ask a person to do something, and wait.", {"human": "Enter the code from your phone"}),
     _verb(
         "target",
         "expectation",

@@ -24,6 +24,7 @@ from pagewitness.core.files import write_atomically
 from pagewitness.core.reply import Reply
 from pagewitness.core.settings import Settings
 from pagewitness.host.wiring import new_session
+from pagewitness.session.session import Session
 from pagewitness.tools._call import call_tool
 
 _MAX_SOCKET_PATH = 100
@@ -34,10 +35,12 @@ class NameTaken(Unavailable):
 
 
 class Served:
-    def __init__(self, settings: Settings, name: str, *, background: bool = False) -> None:
+    def __init__(
+        self, settings: Settings, name: str, *, background: bool = False, session: Session | None = None
+    ) -> None:
         """A background session ends when it is closed. Any other starts afresh, since its process goes on."""
         self.settings, self.name, self._background = settings, name, background
-        self.session = new_session(settings, name)
+        self.session = session or new_session(settings, name)
         self.last_used = time.monotonic()
         self.ended = asyncio.Event()
         self._file = registry.listing_file(settings.home, name)
@@ -49,7 +52,8 @@ class Served:
 
     @property
     def is_in_use(self) -> bool:
-        return self._calls > 0 or any(observer.keeps_alive() for observer in self.session.observers)
+        session = self.session
+        return self._calls > 0 or session.control.is_held or any(each.keeps_alive() for each in session.observers)
 
     async def listen(self) -> None:
         try:
@@ -90,7 +94,7 @@ class Served:
             self._calls -= 1
             self.last_used = time.monotonic()
             if session.is_over and self._background:
-                self._withdraw()
+                self.withdraw()
             elif session.is_over and session is self.session:
                 self.session = new_session(self.settings, self.name)
                 self.session.browser.continue_numbering(session.browser)
@@ -120,7 +124,7 @@ class Served:
                 return Reply.of_error(BadInput(message, hint="Close it first, or start another with --session NAME."))
         return await self.call(request["tool"], request["arguments"], from_cli=bool(request.get("cli")))
 
-    def _withdraw(self) -> None:
+    def withdraw(self) -> None:
         """Give up the name."""
         if self._server:
             self._server.close()
@@ -134,7 +138,7 @@ class Served:
             self._lock.release()
 
     async def close(self) -> None:
-        self._withdraw()
+        self.withdraw()
         await self.session.close()
         self.ended.set()
 

@@ -48,6 +48,17 @@ def describe_step(record: StepRecord) -> str:
     return " ".join(word for word in words if word)
 
 
+def describe_with_value(record: StepRecord) -> str:
+    """For a reader who did not write the step."""
+    step = masked(record)
+    values = [quote(value, 80) for value in step.values or ([] if step.value is None else [step.value])]
+    manner = [
+        *(["twice"] if step.clicks == 2 else []),
+        *(f"with {each}" for each in (step.button and f"the {step.button} button", step.keys) if each),
+    ]
+    return " ".join([describe_step(record), *manner, *(["=", ", ".join(values)] if values else [])])
+
+
 def describe_hit(hit: Hit) -> str:
     return label(hit.role, hit.name, limit=80) if hit.name else f"{hit.role} [{hit.ref}]"
 

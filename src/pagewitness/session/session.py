@@ -23,6 +23,7 @@ from pagewitness.core.redaction import Redactor
 from pagewitness.core.settings import Settings
 from pagewitness.core.steps import Step, check_meaning
 from pagewitness.core.variables import Variables
+from pagewitness.session.control import Control
 from pagewitness.session.logins import Logins
 from pagewitness.session.noise import Noise
 from pagewitness.session.observer import Observer
@@ -32,7 +33,17 @@ Feature = TypeVar("Feature")
 MAX_JOURNAL = 1000
 _MAX_EXCHANGES_PER_STEP = 200
 # These need no answer from the page, so a dialog does not stand in their way.
-_PAST_DIALOGS = ("dialog", "switch_tab", "close_tab", "mock", "request", "expect", "expect_request", "expect_download")
+_PAST_DIALOGS = (
+    "dialog",
+    "switch_tab",
+    "close_tab",
+    "mock",
+    "request",
+    "expect",
+    "expect_request",
+    "expect_download",
+    "human",
+)
 log = logging.getLogger(__name__)
 
 
@@ -60,6 +71,8 @@ class Session:
         self.noise = Noise(settings.allow)
         self.logins = Logins(settings, self.browser)
         self.view = View(self.browser)
+        self.control = Control(self)
+        self.running: StepRecord | None = None  # The step under way.
         self.is_over = False  # It was asked to end; whoever serves it lets go of it.
         self._features: dict[object, object] = {}
         self._queue = asyncio.Lock()
@@ -98,25 +111,48 @@ class Session:
         if self._holder is asyncio.current_task():
             yield
             return
-        async with self._queue:
-            self._holder = asyncio.current_task()
-            try:
-                yield
-            finally:
-                self._holder = None
+        await self._take_turn()
+        try:
+            yield
+        finally:
+            self._give_turn_up()
+
+    @asynccontextmanager
+    async def turn_aside(self) -> AsyncIterator[None]:
+        """Inside a turn: let others look while this task only waits."""
+        self._give_turn_up()
+        try:
+            yield
+        except Exception:
+            await self._take_turn()
+            raise
+        await self._take_turn()
+
+    async def _take_turn(self) -> None:
+        await self._queue.acquire()
+        self._holder = asyncio.current_task()
+
+    def _give_turn_up(self) -> None:
+        if self._holder is asyncio.current_task():
+            self._holder = None
+            self._queue.release()
 
     async def perform(self, step: Step) -> StepRecord:
         """Run one step and journal it. A refusal is in the record, not raised."""
         async with self.turn():
             began = time.monotonic()
             self.browser.step_number += 1
-            record = StepRecord(self.browser.step_number, step)
+            record = self.running = StepRecord(self.browser.step_number, step)
             self.journal.append(record)
             attempt = None
             try:
-                async with asyncio.timeout(self._seconds_for(step)):
+                self.control.admit()
+                async with asyncio.timeout(self._seconds_for(step)), self.control.yielding():
                     attempt = await self._prepare(record)
-                    await self._run(attempt)
+                    if step.verb != "human":
+                        await self._run(attempt)
+                if step.verb == "human":
+                    await self.control.perform(attempt.step, record)
             except asyncio.CancelledError:
                 record.failure = "It was cancelled" + (
                     " after its input was sent." if attempt and attempt.delivered else "."
@@ -126,6 +162,8 @@ class Session:
                 refusal = self.refusal_for(error)
                 record.failure, record.hint = refusal.message, refusal.hint
                 record.unavailable = isinstance(refusal, Unavailable)
+            finally:
+                self.running = None
             await self._conclude(record, attempt)
             record.seconds = time.monotonic() - began
             return record
@@ -240,6 +278,7 @@ class Session:
 
     async def close(self) -> None:
         """End the features and the browser. The next step would start a new browser."""
+        await self.control.close()
         observers, self.observers, self._features = self.observers, [], {}
         for observer in reversed(observers):
             try:

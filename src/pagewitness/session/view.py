@@ -15,6 +15,7 @@ from pagewitness.core.text import count_of, one_line, quote
 from pagewitness.replies.budget import cost, count_that_fit, fit_outline, tokens
 from pagewitness.replies.difference import changes_between, word_changes
 from pagewitness.replies.lines import Line, RefOf
+from pagewitness.replies.walls import wall_notice
 
 _MIN_BUDGET = 150
 
@@ -59,7 +60,9 @@ class View:
         heading = [self._heading(outline)] if before.url != outline.url else []
         if not heading and before.title != outline.title and not _is_same_but_for_numbers(before.title, outline.title):
             heading = [f"~ title {quote(outline.title, 100)}"]
-        return [*heading, *word_changes(changes, budget, outline.ref_of)]
+        wall = wall_notice(outline.title, lines) if changes or heading else []
+        is_new_wall = wall and not wall_notice(before.title, before.lines)
+        return [*heading, *(wall if is_new_wall else ()), *word_changes(changes, budget, outline.ref_of)]
 
     async def has_changed_unseen(self, tab: Tab) -> bool:
         """Whether the page moved on by itself since the last reply. This costs no outline."""
@@ -86,7 +89,7 @@ class View:
         heading = self._heading(outline)
         fitted = fit_outline(lines, budget - tokens(heading), outline.ref_of, former)
         self._rest, self._shown_of_page = (), None if fitted.is_whole else (outline.tab, fitted.shown)
-        return [heading, *(fitted.text or ["(nothing is shown)"])]
+        return [heading, *wall_notice(outline.title, lines), *(fitted.text or ["(nothing is shown)"])]
 
     def _heading(self, outline: Outline) -> str:
         url, self._last_url = short_url(outline.url, self._last_url), outline.url

@@ -25,7 +25,7 @@ async def call_tool(session: Session, name: str, raw: Mapping[str, object], *, f
         tool = tool_named(name)
         arguments = tool.read_arguments(raw, from_cli=from_cli)
         session.browser.policy.admit_tool(name, arguments, from_cli=from_cli)
-        reply = await _run(session, tool, arguments)
+        reply = await _run(session, tool, arguments, from_cli)
     except Exception as error:  # noqa: BLE001 - a door must always get an answer.
         reply = Reply.of_error(session.refusal_for(error))
     reply.text = session.redactor.text(reply.text).encode(errors="replace").decode()
@@ -33,13 +33,16 @@ async def call_tool(session: Session, name: str, raw: Mapping[str, object], *, f
     return reply
 
 
-async def _run(session: Session, tool: Tool, arguments: dict[str, Any]) -> Reply:
+async def _run(session: Session, tool: Tool, arguments: dict[str, Any], from_cli: bool) -> Reply:
     async def admit() -> None:
+        session.control.admit_tool(tool.name, arguments, read_only=tool.read_only, from_cli=from_cli)
         for observer in session.observers:
             await observer.admit_tool(tool.name, arguments)
 
     await admit()
     async with session.turn() if tool.queued else nullcontext():
         await admit()
-        async with asyncio.timeout(tool.seconds):
+        # Steps give way to a person one by one, so that their reply can say how far they came.
+        gives_way = tool.queued and not tool.read_only and tool.name != "act" and not session.control.is_held
+        async with asyncio.timeout(tool.seconds), session.control.yielding() if gives_way else nullcontext():
             return await tool.run(session, **arguments)

@@ -31,9 +31,9 @@ async def element_for(tab: Tab, target: str, want: Want = "any", *, or_hidden: b
 
 
 def take_news(session: Session) -> list[str]:
-    """Lost browsers, new tabs, finished downloads: whatever no reply has told yet."""
+    """What a person did, lost browsers, new tabs, downloads: whatever no reply has told yet."""
     news, session.browser.news = session.browser.news, []
-    return [*news, *map(describe_download, session.browser.downloads.take_finished())]
+    return [*session.control.take_account(), *news, *map(describe_download, session.browser.downloads.take_finished())]
 
 
 async def late_lines(session: Session) -> list[str]:

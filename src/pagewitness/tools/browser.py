@@ -16,13 +16,18 @@ if TYPE_CHECKING:
 
 async def status(session: Session, name: str) -> Reply:
     """Takes no turn, so that it answers while a step waits or a dialog is open."""
+    from pagewitness.browser.health import describe_health, health_of
     from pagewitness.replies.steps import describe_dialog
 
     browser = session.browser
+    if session.settings.share:
+        await browser.start()  # Or there would be no endpoint to tell.
+    health = await health_of(browser)
     data: dict[str, Any] = {
         "session": session.name,
-        "control": "automating" if session.is_busy else "idle",
+        **session.control.status(),
         "running": browser.context is not None,
+        **health,
         "tabs": [],
         "mocks": browser.mocks.in_force,
         "conditions": browser.emulation.conditions,
@@ -30,6 +35,7 @@ async def status(session: Session, name: str) -> Reply:
     extra = {key: value for observer in session.observers for key, value in observer.status().items()}
     data |= extra
     lines = [f"session {session.name}: {data['control']}" + ("" if browser.context else ", browser not running")]
+    lines += [f"reason: {quote(data['reason'], 300)}"] if "reason" in data else []
     for tab in list(browser.tabs.values()):
         title, url, is_current = await tab.read_title(), mask_fields(tab.url), tab is browser.current
         data["tabs"].append({"id": tab.id, "title": title, "url": url, "current": is_current})
@@ -40,6 +46,7 @@ async def status(session: Session, name: str) -> Reply:
     lines += [f"mock in force: {mock}" for mock in data["mocks"]]
     lines += [f"emulating {kind}: {one_line(value)}" for kind, value in data["conditions"].items()]
     lines += [f"{key}: {one_line(str(value))}" for key, value in extra.items() if key != "control" and value]
+    lines += [one_line(describe_health(health))] if browser.context else []
     return Reply("\n".join(lines), data)
 
 

@@ -12,6 +12,7 @@ from playwright.async_api import Error
 
 from pagewitness.browser.attempt import Attempt
 from pagewitness.browser.engine import first_line
+from pagewitness.browser.tab import Tab
 from pagewitness.core.errors import Refused, Unavailable
 from pagewitness.core.text import quote
 
@@ -21,12 +22,16 @@ _UNREACHABLE = re.compile(r"REFUSED|NOT_RESOLVED|UNREACHABLE|TIMED_OUT|UNKNOWN_H
 
 
 def full_url(attempt: Attempt, text: str) -> str:
+    return url_for(attempt.tab, text)
+
+
+def url_for(tab: Tab, text: str) -> str:
     """A path starts from the current page, and from the base URL when there is none."""
-    settings = attempt.browser.settings
+    settings = tab.browser.settings
     if _BARE_HOST.match(text) or _BARE_DOMAIN.match(text):
         text = f"{'http' if _BARE_HOST.match(text) else 'https'}://{text}"
-    current = attempt.tab.url if attempt.tab.url.startswith(("http", "file:")) else ""
-    base = attempt.browser.base_url
+    current = tab.url if tab.url.startswith(("http", "file:")) else ""
+    base = tab.browser.base_url
     try:
         url = urljoin((base if text.startswith("/") else current) or base or current, text)
         parts = urlsplit(url)
@@ -35,7 +40,7 @@ def full_url(attempt: Attempt, text: str) -> str:
     if not parts.scheme:
         hint = "Give a whole URL such as http://localhost:3000/, or set base_url."
         raise Refused(f"There is no page or base URL for {quote(text, 100)} to start from.", hint=hint)
-    attempt.browser.policy.admit_url(url)
+    tab.browser.policy.admit_url(url)
     if parts.scheme == "file":
         settings.reach.admit(url2pathname(parts.path), settings.project)
     elif parts.scheme not in ("http", "https", "data", "chrome-extension") and url != "about:blank":

@@ -11,6 +11,7 @@ import { boxesOfTexts, shownTexts } from "./masks.js";
 import { asScope, find, findHidden } from "./match.js";
 import { drawn, now, pristine, toJson } from "./natives.js";
 import { hasNews, outline } from "./outline.js";
+import { isPointerDown, pickOption, watchPerson } from "./person.js";
 import { mayHideRoots } from "./roots.js";
 import { newSecrets } from "./secrets.js";
 import { settle } from "./settle.js";
@@ -36,6 +37,9 @@ const calls = {
   pressVerdict,
   shownTexts,
   hasNews,
+  watchPerson,
+  pickOption,
+  isPointerDown,
   outline: (wish) => outline(wish.scope ? elementOf(wish.scope) : null, wish),
   find({ target, want, within, roleAlone, limit }) {
     const { rank, elements } = find(target, want, within?.map(elementOf), roleAlone);
