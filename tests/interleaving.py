@@ -87,4 +87,5 @@ async def run_script(page, step, endings):
             )
         endings.update(["script ran"])
     except Error as error:
+        assert "A person took control" in str(error) or "Timeout 100ms" in str(error), error
         endings.update(["script cancelled" if "A person took control" in str(error) else "script timed out"])

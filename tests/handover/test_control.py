@@ -214,7 +214,7 @@ async def test_a_captcha_is_named_and_talk_of_one_is_not(agent, html, is_wall):
 
 async def test_a_captcha_that_a_click_brings_is_named(agent):
     await agent.show(
-        "<button onclick='wall.hidden = false'>Send</button><label id=wall hidden><input type=checkbox>I am human</label>"
+        "<button onclick='w.hidden = false'>Send</button><label id=w hidden><input type=checkbox>I am human</label>"
     )
 
     assert "CAPTCHA or bot wall" in await agent.act({"click": "Send"})

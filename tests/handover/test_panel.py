@@ -81,7 +81,8 @@ async def test_dialogs_selects_tabs_and_the_address_bar(agent, person, session, 
     page = await watch(
         agent,
         person,
-        f"""<title>Main</title><button {at(100, 50)} onclick="document.title = prompt('Which <b>name</b>?')">Rename</button>
+        f"""<title>Main</title>
+        <button {at(100, 50)} onclick="document.title = prompt('Which <b>name</b>?')">Rename</button>
         <select aria-label=Plan {at(300, 50)}><option>Free<option>Team</select>
         <a href=/help target=_blank {at(500, 50)}>Help</a>""",
     )
@@ -133,7 +134,8 @@ async def test_steps_and_problems_show_as_they_happen_and_stay_text(agent, perso
     page = await watch(
         agent,
         person,
-        "<input type=password aria-label=Pass><button onclick='fetch(`/save`, {method: `POST`})'>&lt;img src=x&gt;</button>",
+        "<input type=password aria-label=Pass>"
+        "<button onclick='fetch(`/save`, {method: `POST`})'>&lt;img src=x&gt;</button>",
     )
 
     await agent.act({"fill": "Pass", "value": "plum-42"}, {"click": "css=button"})
@@ -182,7 +184,7 @@ async def test_a_browser_that_nobody_watches_is_not_filmed(agent, person, sessio
     assert len(films) == 1
     await person.page.goto("about:blank")
     await until(lambda: not films)
-    assert not session.feature(Panel).keeps_alive()
+    await until(lambda: not session.feature(Panel).keeps_alive())
 
 
 async def test_the_panel_needs_its_token_and_its_own_origin(agent, session, site):

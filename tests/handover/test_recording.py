@@ -56,7 +56,7 @@ async def test_what_a_person_did_is_told_as_steps_and_can_be_saved_and_replayed(
     saved = draft_check(Source(list(session.journal), session.redactor), project / "a.check.yaml").text
     assert "plum" not in saved
     assert all(
-        part in saved for part in ("${secret.PASSWORD}", 'click: button "Save"', "expect_request: POST /save 200")
+        part in saved for part in ("${env.CHECK_PASSWORD}", 'click: button "Save"', "expect_request: POST /save 200")
     )
     assert (await agent_with().act({"open": page.url}, *steps, {"expect": "Saved"})).startswith("OK")
 
@@ -127,7 +127,7 @@ async def test_double_clicks_drags_keys_and_dialogs_are_recorded(agent, session)
     assert await steps_on_resume(session) == [
         {"click": 'button "Row"', "clicks": 2},
         {"press": "Control+k", "into": 'button "Row"'},
-        {"drag": '"Task"', "to": '"Done"'},
+        {"drag": 'clickable "Task"', "to": '"Done"'},
         {"click": 'button "Delete"'},
         {"dialog": "accept"},
     ]

@@ -14,6 +14,7 @@ from contextlib import suppress
 from typing import Any
 
 Message = dict[str, Any]
+Id = int | str
 MAX_MESSAGE_BYTES = 256_000_000
 _ABORT_SECONDS = 5
 _STEPPED_IN = "A person took control while this call was under way, so it was cancelled, and may be done in part"
@@ -21,6 +22,7 @@ _STEPPED_IN = "A person took control while this call was under way, so it was ca
 _SERVING = ("route@", "webSocketRoute@", "bindingCall@")
 _WAITS = ("expect", "waitForSelector", "waitForFunction", "waitForTimeout")
 _POINTER = ("click", "dblclick", "tap", "hover", "check", "uncheck")
+_ANSWER = re.compile(rb'\{"id":(\d+|"[^"]*")')  # Spares us the parsing of every event and screenshot.
 _ONLY_LOOKING = re.compile(r"\W*(\d+ × )?waiting for ")
 
 
@@ -31,10 +33,10 @@ class Link:
         self, script: asyncio.StreamWriter, browser: asyncio.StreamWriter, on_page: Callable[[], None]
     ) -> None:
         self.is_held = False
-        self.sent: dict[int, Message] = {}  # Calls that have no answer yet.
+        self.sent: dict[Id, Message] = {}  # Calls that have no answer yet.
         self._script, self._browser, self._on_page = script, browser, on_page
         self._kept: list[Message] = []
-        self._aborted: set[int] = set()
+        self._aborted: set[Id] = set()
         self._answered = asyncio.Event()
 
     async def run(self, from_script: asyncio.StreamReader, from_browser: asyncio.StreamReader) -> None:
@@ -79,11 +81,11 @@ class Link:
                 self._on_page()
 
     def _on_answer(self, line: bytes) -> None:
-        found = re.match(rb'\{"id":(\d+)', line)
-        call = self.sent.pop(int(found[1]), None) if found else None
+        found = _ANSWER.match(line)
+        call = self.sent.pop(json.loads(found[1]), None) if found else None
         if call and call["id"] in self._aborted and "error" in (answer := json.loads(line[:-1])):
             if _did_nothing(call, answer.get("log") or []):
-                self._kept = sorted([*self._kept, call], key=lambda each: int(each["id"]))
+                self._kept.insert(0, call)
             else:
                 self._fail(call["id"], _STEPPED_IN, answer.get("log"))
         else:
@@ -92,7 +94,7 @@ class Link:
             self._aborted.discard(call["id"])
             self._answered.set()
 
-    def _fail(self, id: int, text: str, log: object = None) -> None:
+    def _fail(self, id: Id, text: str, log: object = None) -> None:
         error = {"error": {"name": "Error", "message": text, "stack": ""}}
         self._script.write(_line({"id": id, "error": error, "log": log or []}))
 
@@ -105,7 +107,7 @@ class Link:
         if self.sent:
             self.close()  # It cannot be stopped, so it must not stay connected.
 
-    def _abort(self, ids: list[int]) -> None:
+    def _abort(self, ids: list[Id]) -> None:
         for id in set(ids) - self._aborted:
             self._aborted.add(id)
             params = {"id": id, "reason": _STEPPED_IN}
