@@ -47,8 +47,10 @@ def commit(folder, files=None):
 
 def node_project(name, folder):
     """A repository with one commit of the app. Its dependencies are inside it, as Turbopack demands."""
-    shutil.copytree(APPS / name, folder)
-    unused = shutil.ignore_patterns("typescript", "@typescript", "*playwright*", *(["next", "@next"] * (name != "next")))
+    shutil.copytree(APPS / name, folder, dirs_exist_ok=True)
+    unused = shutil.ignore_patterns(
+        "typescript", "@typescript", "*playwright*", *(["next", "@next"] * (name != "next"))
+    )
 
     def ignore(place, names):
         return unused(place, names) if Path(place) == NODE_MODULES else ()
@@ -77,3 +79,20 @@ def until(condition, seconds=60):
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
+
+
+def processes_in(folder):
+    """Those that run in the folder: whatever a review started there."""
+    found = psutil.process_iter(["cwd"])
+    return [one for one in found if Path(one.info["cwd"] or "/").is_relative_to(folder) and not is_gone(one)]
+
+
+def line_of(file, text):
+    return next(number for number, line in enumerate(file.read_text().splitlines(), 1) if text in line)
+
+
+def failure_with(reply, text):
+    """The one failure of a finished review that has the text."""
+    found = [failure for failure in reply.data["failures"] if text in failure]
+    assert len(found) == 1, f"{text!r} must be in one failure of:\n{reply.text}"
+    return found[0]

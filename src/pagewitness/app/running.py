@@ -33,6 +33,7 @@ START_SECONDS = 120
 # An API often answers before the pages beside it do.
 _WAIT_FOR_A_PAGE_SECONDS = 1.5
 _PORT_TAKEN = re.compile(r"EADDRINUSE|address already in use|already running on port", re.IGNORECASE)
+_ONE_AT_A_TIME = re.compile(r"another (Vite dev process|next dev server)|instance of next dev", re.IGNORECASE)
 # No browser window, no colours, a log without delay, and no __pycache__ in the user's repository.
 _ENV = {"BROWSER": "none", "NO_COLOR": "1", "PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": "1"}
 
@@ -140,9 +141,12 @@ class App:
 
     def _failure(self, what: str) -> Unavailable:
         tail = "".join(f"\n  | {one_line(line)}" for line in self.log.tail())
+        hint = "Mend what the log names, set `command` in pagewitness.toml, or give the URL of a running server."
+        if _ONE_AT_A_TIME.search("\n".join(self.log.tail(40))):
+            hint = "This project's dev server is running already, and is not ours to stop. To use it, give its URL."
         return Unavailable(
             f"`{self.launch}` {what}." + (f" The end of its log:{tail}" if tail else " It printed nothing."),
-            hint="Mend what the log names, set `command` in pagewitness.toml, or give the URL of a running server.",
+            hint=hint,
         )
 
     async def stop(self) -> Stopped:

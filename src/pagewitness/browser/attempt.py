@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from pagewitness.browser.browser import Browser
 from pagewitness.browser.document import Element, Objection, Replaced
+from pagewitness.browser.hydration import await_hydration
 from pagewitness.browser.locate import Want, find_one, hit_of
 from pagewitness.browser.reading import adopt_closed_roots, explain
 from pagewitness.browser.refusals import Missing, NotYet, refusal_for
@@ -73,6 +74,10 @@ class Attempt:
         """One look for the step's target, which is noted in the record. `next` is what will be asked about it."""
         ahead = [(name, {"handle": None}) for name in ("record", *next)] if self.record.hit is None else []
         element, scope = await find_one(self.tab, target, want, self.step.within, ahead)
+        if self.step.spec.group == "action" and (came := await await_hydration(element, self.timeout)) is not None:
+            self.record.notes += [] if came else ["the page has not hydrated, so it may not react"]
+            self.start_waiting_anew()
+            element, scope = await find_one(self.tab, target, want, self.step.within)
         await self.note_hit(element, scope)
         return element
 

@@ -2,16 +2,10 @@
 
 from __future__ import annotations
 
-import asyncio
-import time
-from contextlib import suppress
-
 from playwright.async_api import BrowserContext, Response
 
 from pagewitness.app.log import ServerLog
-from pagewitness.browser.tab import Tab
 from pagewitness.browser.watch import is_favicon
-from pagewitness.core.errors import Refused
 from pagewitness.core.facts import Exchange, Finding, StepRecord
 from pagewitness.core.redaction import mask_fields
 from pagewitness.core.requests import short_url
@@ -20,17 +14,12 @@ from pagewitness.session.observer import Observer
 from pagewitness.session.session import Session
 
 _LOG_AFTER_ANSWER_SECONDS = 0.3
-# React takes no clicks on what the server drew until it has been given the document or its root.
-_AWAITS_HYDRATION = """Boolean(document.querySelector('script[src*="/_next/static/"]')) &&
-  ![document, document.getElementById("__next") ?? {}]
-    .flatMap(Object.keys).some((key) => key.startsWith("__reactContainer"))"""
 
 
 class DevServer(Observer):
     def __init__(self, session: Session, log: ServerLog | None) -> None:
         self._session, self._log = session, log
         self._unfinished: list[Exchange] = []
-        self._ready: set[tuple[str, int]] = set()  # Each tab's loads that need no more waiting for.
 
     async def context_opened(self, context: BrowserContext) -> None:
         context.on("response", self._on_response)
@@ -53,34 +42,17 @@ class DevServer(Observer):
     async def before_step(self, record: StepRecord) -> None:
         """A first compile takes longer than a step waits. What follows must not run on the half-made page."""
         tab, step = self._session.browser.tabs.get(record.tab), record.step
-        if not tab or step.verb in LOADS or step.spec.group == "setting":
-            return
-        end = time.monotonic() + self._session.settings.load_timeout
-        compiling, self._unfinished = self._unfinished, []
-        with suppress(Refused):
+        if tab and self._unfinished and step.verb not in LOADS and step.spec.group != "setting":
+            compiling, self._unfinished = self._unfinished, []
             await tab.wait_until(
-                lambda: all(one.finished for one in compiling) or tab.obstacle(navigation=False), end - time.monotonic()
+                lambda: all(one.finished for one in compiling) or tab.obstacle(navigation=False),
+                self._session.settings.load_timeout,
             )
-            if step.spec.group == "action" and not await self._is_hydrated(tab, end):
-                record.notes.append("the page never hydrated, so it may not react")
-        record.url_before = tab.url
-
-    async def _is_hydrated(self, tab: Tab, end: float) -> bool:
-        if (tab.id, tab.loads) in self._ready:
-            return True
-        self._ready.add((tab.id, tab.loads))
-        network, patience = self._session.browser.network, time.monotonic() + 2
-        while await tab.main.evaluate(_AWAITS_HYDRATION):
-            if any(_is_code(one.exchange) and one.load == tab.loads for one in network.entries):
-                patience = time.monotonic() + 2
-            if time.monotonic() > min(end, patience):
-                return False
-            await asyncio.sleep(0.05)
-        return True
+            record.url_before = tab.url
 
     async def after_step(self, record: StepRecord) -> None:
-        if record.running:
-            self._unfinished = [one for one in record.exchanges if _is_code(one)]
+        if record.running or record.step.verb in LOADS:
+            self._unfinished = [one for one in record.exchanges if _is_code(one) and record.running]
         has_failed = any((one.status or 0) >= 500 and not one.mocked for one in record.exchanges)
         record.findings += await self._logged(_LOG_AFTER_ANSWER_SECONDS * has_failed)
 

@@ -52,7 +52,7 @@ async def finish(session: Session, wishes: Wishes) -> Reply:
     if not (review := reviewer.current):
         raise Refused("No review is under way in this session.", hint="Start one with `review start`.")
     if wishes.base_url:
-        wishes = replace(wishes, base_url=await reviewer.admitted(wishes.base_url))
+        wishes = replace(wishes, base_url=reviewer.admitted(wishes.base_url))
     out = Path(wishes.out) if wishes.out else settings.output_folder / f"{safe_name(settings.project.name)}-review"
     head = model.Report("review", f"Review of {settings.project.name}", review.started)
     # First, so that a folder that cannot be used leaves the review as it was.

@@ -61,7 +61,7 @@ class Reviewer(Observer):
             command = settings.command
             url = settings.url or ("" if command else settings.base_url or "")
         if url:
-            url = await self.admitted(url)
+            url = self.admitted(url)
         change = await asyncio.to_thread(Change, settings.project, base)
         had_browser = self.current.had_browser if self.current else session.browser.context is not None
         review = Review(change, Watcher(session, change), command, session.base_url, had_browser, url)
@@ -76,11 +76,10 @@ class Reviewer(Observer):
         review.routes = await reading
         return _opening(review)
 
-    async def admitted(self, url: str) -> str:
+    def admitted(self, url: str) -> str:
         """A named server is asked directly, so it must be one that the session may open."""
         url = check_url(url)
-        for observer in self._session.observers:
-            await observer.admit(Step("open", url))
+        self._session.browser.policy.admit_step(Step("open", url))
         return url
 
     async def _reach_app(self, review: Review) -> None:

@@ -40,7 +40,7 @@ class Survey(Observer):
     def __init__(
         self, parent: Session, login: Any, origin: str, url: str, folder: Path, log: ServerLog | None = None
     ) -> None:
-        self._parent, self._from, self._to, self._folder = parent, origin, origin_of(url), folder
+        self._from, self._to, self._folder = origin, origin_of(url), folder
         state = _moved(login, origin, self._to)
         self._session = Session(parent.settings, engine=parent.engine, storage_state=state, base_url=url)
         self._session.variables = parent.variables
@@ -52,10 +52,6 @@ class Survey(Observer):
         self.by_view: dict[View, set[str]] = {}  # The signatures in each view that was reached, or is plainly absent.
         self._recent: set[str] = set()
         self._blocked = 0
-
-    async def admit(self, step: Step) -> None:
-        for observer in self._parent.observers:
-            await observer.admit(step)
 
     async def context_opened(self, context: BrowserContext) -> None:
         await context.route("**/*", self._gate)
@@ -109,10 +105,10 @@ class Survey(Observer):
                 self.by_view[view] = set()
         try:
             for width, height in SIZES:
-                await self._session.perform(Step("viewport", f"{width}x{height}"))
+                resized = await self._session.perform(Step("viewport", f"{width}x{height}"))
                 tab = await self._session.browser.tab()
                 layout = await audit_layout(tab, selectors)
-                if view.dialog is not None and not layout.dialogs:
+                if resized.failure or (view.dialog is not None and not layout.dialogs):
                     return False
                 file = unused_path(pictures, f"{re.sub(r'[^a-zA-Z0-9]+', '-', f'page {view.page}')[:40]}-{width}.jpg")
                 file.write_bytes((await capture(tab, format="jpeg")).content)

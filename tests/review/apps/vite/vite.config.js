@@ -1,4 +1,7 @@
 import react from "@vitejs/plugin-react";
 import { api } from "./api.js";
 
-export default { plugins: [react(), { name: "api", configureServer: (server) => void server.middlewares.use("/api/profile", api) }] };
+export default {
+  server: { port: Number(process.env.PORT) },
+  plugins: [react(), { name: "api", configureServer: (server) => void server.middlewares.use("/api/profile", api) }],
+};
