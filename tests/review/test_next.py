@@ -39,6 +39,7 @@ async def test_it_catches_five_faults_and_names_their_causes(agent, review, proj
         return f"app/settings/Profile.jsx:{line_of(profile, text)}"
 
     assert "! server: TypeError: Cannot read properties of undefined (reading 'trim')  lib/actions.js:14 (cha" in saved
+    assert "! POST /settings -> 500 Cannot read properties of undefined (reading 'trim')\n" in saved
     assert not re.search("Rendering|Compiling|Issue", saved)
     assert done.data["verdict"] == "failed"
     assert 'while the page said "Saved"' in failure_with(done, "POST /settings -> 500")

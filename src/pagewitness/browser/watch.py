@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 MAX_PER_STEP = 100
 _DETAILED = 10
+_SERVER_ACTION_ERROR = re.compile(r'^\w+:E\{.*?"message":"((?:[^"\\]|\\.)*)"', re.MULTILINE)
 _BODY_SECONDS = 0.5
 Trouble = Entry | ConsoleEntry | Finding
 
@@ -152,4 +153,6 @@ def _gist(body: bytes | None, entry: Entry) -> str:
     if text.lstrip().startswith("<"):
         title = re.search(r"<(title|h1)[^>]*>([^<]+)", text, re.IGNORECASE)
         text = html.unescape(title[2]) if title else ""
+    elif thrown := _SERVER_ACTION_ERROR.search(text):
+        text = thrown[1]
     return mask_fields(" ".join(text.split())[:1000])

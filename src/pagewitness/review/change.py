@@ -42,7 +42,8 @@ class Change:
     def _marked(self, finding: Finding, added: dict[Path, dict[int, str]]) -> Finding:
         places = [place for frame in finding.stack if (place := self._locate(frame))]
         if not places:
-            return finding
+            # A place in a framework's bundle says nothing.
+            return replace(finding, source="") if "node_modules" in finding.source else finding
         stack = tuple(f"{self._shown(path)}:{line}" for path, line in places)
         changed = [text for text, (path, line) in zip(stack, places, strict=True) if line in added.get(path, ())]
         source = " from ".join(dict.fromkeys([stack[0], *changed[:1]]))

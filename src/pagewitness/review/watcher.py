@@ -110,7 +110,7 @@ class Watcher(Observer):
     async def _take_in(self, findings: list[Finding]) -> list[Finding]:
         """Marks them in place. Returns those that no `allow` pattern excuses, whether or not they were told before."""
         findings[:] = [await self._with_stack(finding) for finding in findings]
-        if any(finding.stack for finding in findings):
+        if any(finding.stack or finding.source for finding in findings):
             findings[:] = await asyncio.to_thread(self._change.marked, findings)
         return [finding for finding in findings if not is_excused(finding, self._session.noise.allow)]
 

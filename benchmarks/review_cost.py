@@ -1,4 +1,4 @@
-"""What a review costs, side by side with the same work without one: `python benchmarks/review.py vite|next [ROUNDS]`."""
+"""What a review costs, beside the same work without one: `python benchmarks/review_cost.py vite|next [ROUNDS]`."""
 
 from __future__ import annotations
 
