@@ -1,0 +1,3 @@
+"""Other servers' tools, as translations onto ours. Each module in NAMES has a `DIALECT`."""
+
+NAMES = ("playwright", "devtools", "cdp", "handoff")

@@ -1,0 +1,183 @@
+"""Ten tools that name elements by CSS selector."""
+
+from __future__ import annotations
+
+import asyncio
+from contextlib import suppress
+
+from pagewitness.browser.document import Element, Objection
+from pagewitness.browser.extras.snapshot import add_details
+from pagewitness.browser.reading import read_outline
+from pagewitness.core.errors import Refused
+from pagewitness.core.reply import Reply
+from pagewitness.core.text import count_of, one_line, quote, to_json
+from pagewitness.mcp.dialects import logs
+from pagewitness.mcp.dialects.call import Call, fenced, reworded
+from pagewitness.mcp.dialects.declare import Dialect, flag, number, record, text
+from pagewitness.mcp.dialects.flags import no_flags
+from pagewitness.replies.lines import lines_of
+from pagewitness.replies.search import search
+from pagewitness.replies.snapshots import rows_of
+from pagewitness.session.session import Session
+from pagewitness.tools._shared import element_for
+from pagewitness.tools.inspect import inspect
+
+_MAX_CANDIDATES = 5
+_MAX_MONITOR_MILLISECONDS = 100_000
+_PHRASES = {
+    r" \[e\d+\]": "",
+    "css=": "",
+    "Look (again|at the page)": "Use find_element",
+    "look with find, in or more": "use get_page_content or find_element",
+    "see logs": "see get_console_logs",
+}
+_SELECTOR = text("A CSS selector that fits one visible element")
+DIALECT = Dialect("cdp", no_flags, lambda part: reworded(part, _PHRASES))
+tool = DIALECT.tool
+
+
+class Console:
+    def __init__(self, session: Session) -> None:
+        self.cleared = 0  # The id of the last message that was cleared.
+
+
+def _target(call: Call) -> str | None:
+    return f"css={call['selector']}" if call.get("selector", "").strip() else None
+
+
+async def act(call: Call, step: dict[str, object]) -> Reply:
+    """This dialect has no tool for dialogs, so one would block the page for good."""
+    done = await call.act(step)
+    lines = [line for line in (*done.report, *done.changes) if not line.startswith("dialog open")]
+    if (tab := call.session.browser.current) and (dialog := tab.dialog):
+        accepts = dialog.kind in ("alert", "beforeunload")
+        lines.append(f"{dialog.kind} {quote(dialog.message, 300)} was {'accepted' if accepts else 'dismissed'}")
+        after = await call.act({"dialog": "accept" if accepts else "dismiss"})
+        lines += [*after.report, *after.changes]
+    return done.reply(lines)
+
+
+@tool("navigate_to_url", "Open a URL and wait for it to load.", "act", record("url", url=text()), "open")
+async def navigate(call: Call) -> Reply:
+    return await act(call, {"open": call["url"]})
+
+
+@tool(
+    "get_page_content", "The visible text and the HTML of the page or an element.", "look", record(selector=_SELECTOR)
+)
+async def get_page_content(call: Call) -> str:
+    tab, target = await call.tab(), _target(call)
+    scope = await element_for(tab, target, or_hidden=True) if target else None
+    document, handle = (scope.document, scope.handle) if scope else (tab.main, None)
+    words, html = [await document.call(name, scope=handle, seconds=30) for name in ("text", "html")]
+    parts = [fenced("text", call.fit("\n".join(words), share=0.4)), fenced("html", call.fit(html, share=0.6))]
+    return "\n".join([*await call.late_lines(), f"{quote(await tab.read_title())} {one_line(tab.url)}", *parts])
+
+
+_CLICK = record("selector", selector=_SELECTOR, waitForNavigation=flag("A navigation is waited for either way"))
+
+
+@tool("click_element", "Click an element, and report what that did.", "act", _CLICK, "click")
+async def click_element(call: Call) -> Reply:
+    seconds = call.session.settings.load_timeout if call.get("waitForNavigation") else None
+    return await act(call, {"click": f"css={call['selector']}", "timeout": seconds})
+
+
+_TYPE = record("selector text", selector=_SELECTOR, text=text(), clear=flag("Replace what it holds. Default: true"))
+
+
+@tool("type_text", "Put text in a field.", "act", _TYPE)
+async def type_text(call: Call) -> Reply:
+    target, value = f"css={call['selector']}", call["text"]
+    return await act(
+        call, {"fill": target, "value": value} if call.get("clear", True) else {"type": value, "into": target}
+    )
+
+
+async def run_code(call: Call, code: str) -> str:
+    value, events = await call.script(tab := await call.tab(), code)
+    if tab.dialog:
+        events += (await call.act({"dialog": "dismiss"})).report
+    return "\n".join([call.fit(to_json(value)), *events])
+
+
+@tool(
+    "execute_javascript",
+    "Run JavaScript in the page; returns JSON.",
+    "evaluate",
+    record("expression", expression=text()),
+)
+async def execute_javascript(call: Call) -> str:
+    return await run_code(call, call["expression"])
+
+
+_SCREENSHOT = record(selector=_SELECTOR, fullPage=flag())
+
+
+@tool("take_screenshot", "A picture of the viewport, an element or the page.", "screenshot", _SCREENSHOT)
+async def take_screenshot(call: Call) -> Reply:
+    _, images, note = await call.picture(await call.tab(), _target(call), format="png", file=None)
+    return Reply("\n".join([*await call.late_lines(), f"Took a screenshot. {note}".strip()]), images=images)
+
+
+_MONITOR = record(
+    durationMs=number("Default: 5000", minimum=0, maximum=_MAX_MONITOR_MILLISECONDS),
+    filterUrl=text("Text that the URL must hold"),
+)
+
+
+@tool("monitor_network", "Watch requests for a while. Those since the page loaded are listed too.", "logs", _MONITOR)
+async def monitor_network(call: Call) -> str:
+    tab, start = await call.session.browser.tab(), call.session.browser.network.count
+    earlier = logs.requests_of(tab, ever=False)
+    await asyncio.sleep(call.get("durationMs", 5000) / 1000)
+    during = [each for each in logs.requests_of(tab, ever=True) if each.id > start]
+    lines = []
+    for when, exchanges in (("while watching", during), ("earlier on this page", earlier)):
+        fitting = [each for each in exchanges if call.get("filterUrl", "") in each.url]
+        lines.append(f"{count_of(len(fitting), 'request')} {when}")
+        lines += [f" {each.method} {logs.address_of(each)} -> {logs.status_of(each)} {each.kind}" for each in fitting]
+    return call.fit("\n".join(lines))
+
+
+_CONSOLE = record(clearPrevious=flag("Leave these out of the next answer. Default: true"))
+
+
+@tool("get_console_logs", "Console messages and uncaught errors.", "logs", _CONSOLE)
+async def get_console_logs(call: Call) -> str:
+    state, console = call.session.feature(Console), call.session.browser.console
+    lines = [f"{each.level} {quote(each.text, 2000)}" for each in console.entries if each.id > state.cleared]
+    if call.get("clearPrevious", True):
+        state.cleared = console.count
+    return call.fit("\n".join(lines)) or "No console messages."
+
+
+_INSPECT = record("selector", selector=_SELECTOR)
+
+
+@tool("inspect_element", "An element's state, box, attributes and computed styles.", "inspect", _INSPECT)
+async def inspect_element(call: Call) -> str:
+    return "\n".join(call.translate((await inspect(call.session, f"css={call['selector']}")).text.split("\n")))
+
+
+_FIND = record("description", description=text("Such as: the login button"))
+
+
+@tool("find_element", "Turn a description into CSS selectors, the best first.", "look", _FIND)
+async def find_element(call: Call) -> str:
+    outline = await read_outline(await call.tab(), whole=True)
+    rows = [row for row in rows_of(outline.nodes) if row.node["name"] or row.node.get("handle")]
+    lines = [lines_of([{**row.node, "children": None}])[0] for row in rows]
+    row_of = {id(line): row for line, row in zip(lines, rows, strict=True)}
+    fitting = sorted(search(lines, call["description"]), key=lambda line: not line.handles)[:_MAX_CANDIDATES]
+    await add_details(outline, [row_of[id(line)] for line in fitting])
+    found = []
+    for line in fitting:
+        row = row_of[id(line)]
+        if handle := row.node.get("handle") or row.details.get("handle"):
+            with suppress(Objection):
+                facts = await Element(outline.owners[handle.partition(".")[0]], {"handle": handle}).call("inspect")
+                found.append(f"selector: {one_line(facts['selector'], 2000)}\n {line.bare}")
+    if not found:
+        raise Refused(f"Nothing fits {quote(call['description'], 80)}.", hint="Use words that the page shows.")
+    return "\n".join(found)

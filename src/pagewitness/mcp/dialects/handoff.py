@@ -1,0 +1,74 @@
+"""Six tools for passing a browser between an automation and a person."""
+
+from __future__ import annotations
+
+import sys
+
+from pagewitness.core.redaction import mask_fields
+from pagewitness.core.reply import Reply
+from pagewitness.core.text import one_line, quote
+from pagewitness.mcp.dialects.call import Call, reworded
+from pagewitness.mcp.dialects.cdp import act, run_code
+from pagewitness.mcp.dialects.declare import Dialect, record, text
+from pagewitness.mcp.dialects.flags import no_flags
+from pagewitness.tools import _handing
+from pagewitness.tools import browser as browser_tool
+
+_PHRASES = {
+    r" \[e\d+\]": "",
+    "look with find, in or more": "read them with execute_script",
+    r"Call human \{": "Call pause_for_manual_control to wait {",
+}
+DIALECT = Dialect("handoff", no_flags, lambda part: reworded(part, _PHRASES))
+DIALECT.resources["resource://page/snapshot"] = "capture_page_context"
+tool = DIALECT.tool
+
+
+def _translated(call: Call, reply: Reply) -> str:
+    return "\n".join(call.translate(reply.text.split("\n")))
+
+
+@tool("start_automation", "Start the browser if need be, and open a URL.", "act", record("url", url=text()), "open")
+async def start_automation(call: Call) -> Reply:
+    return await act(call, {"open": call["url"]})
+
+
+_PAUSE = "Hand the browser to a person. Returns when it is resumed, with what they did."
+
+
+@tool("pause_for_manual_control", _PAUSE, "human", record(reason=text("What they should do")))
+async def pause_for_manual_control(call: Call) -> str:
+    session = call.session
+    if not session.control.is_held:
+        asked = await _handing.answer(session, "ask", call.get("reason", "").strip() or "Please take over")
+        # This call answers only after the person has come, so they must hear of the panel in another way.
+        print(f"pagewitness: paused for a person. Panel: {asked.data['panel']}", file=sys.stderr, flush=True)
+    while (reply := await _handing.answer(session, "wait")).data["outcome"] == "WAITING":
+        pass
+    return _translated(call, reply)
+
+
+@tool("resume_automation", "Give the browser back to the automation, on the person's behalf.", "human")
+async def resume_automation(call: Call) -> str:
+    return _translated(call, await _handing.answer(call.session, door="resume"))
+
+
+@tool("capture_page_context", "The page's address, title and outline, and a picture of it.", "look")
+async def capture_page_context(call: Call) -> Reply:
+    tab = await call.tab()
+    outline = call.translate((await call.session.view.page(tab, call.budget))[1:])
+    lines = [f"url: {one_line(mask_fields(tab.url), 1000)}", f"title: {quote(tab.title)}"]
+    lines += [f"control: {call.session.control.state if call.session.control.is_held else 'automation'}"]
+    may_picture = not call.session.browser.policy.refusal("screenshot")
+    images = (await call.picture(tab, None, format="png", file=None))[1] if may_picture else []
+    return Reply("\n".join([*lines, *await call.late_lines(), *outline]), images=images)
+
+
+@tool("execute_script", "Run JavaScript in the page; returns JSON.", "evaluate", record("script", script=text()))
+async def execute_script(call: Call) -> str:
+    return await run_code(call, call["script"])
+
+
+@tool("health_check", "Who has control, the tabs, and the browser's health.", "browser status")
+async def health_check(call: Call) -> Reply:
+    return await browser_tool.browser(call.session, "status")

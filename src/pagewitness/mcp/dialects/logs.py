@@ -1,0 +1,47 @@
+"""The parts of our logs that other servers list: one tab's, since its last navigation."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pagewitness.browser.network import Entry
+from pagewitness.browser.tab import Tab
+from pagewitness.core.facts import ConsoleEntry, Exchange
+from pagewitness.core.redaction import mask_fields
+from pagewitness.core.text import one_line
+from pagewitness.session.session import Session
+from pagewitness.tools import _logs
+
+
+def _last_navigation(tab: Tab) -> Exchange | None:
+    def is_page(entry: Entry) -> bool:
+        exchange = entry.exchange
+        is_own = (exchange.tab, exchange.kind, exchange.url) == (tab.id, "document", entry.page_url)
+        return is_own and not exchange.cancelled and entry.request.redirected_from is None
+
+    return next((entry.exchange for entry in reversed(tab.browser.network.entries) if is_page(entry)), None)
+
+
+def requests_of(tab: Tab, *, ever: bool) -> list[Exchange]:
+    start = None if ever else _last_navigation(tab)
+    exchanges = (entry.exchange for entry in tab.browser.network.entries)
+    return [each for each in exchanges if each.tab == tab.id and (start is None or each.id >= start.id)]
+
+
+def messages_of(tab: Tab, *, ever: bool) -> list[ConsoleEntry]:
+    start = None if ever else _last_navigation(tab)
+    entries = tab.browser.console.entries
+    return [each for each in entries if each.tab == tab.id and (start is None or each.step >= start.step)]
+
+
+def address_of(exchange: Exchange) -> str:
+    return one_line(mask_fields(exchange.url), 500)
+
+
+def status_of(exchange: Exchange) -> str:
+    return str(exchange.failure or exchange.status or ("cancelled" if exchange.cancelled else "pending"))
+
+
+async def exchange_data(session: Session, id: int) -> dict[str, Any]:
+    """With `request` and `response`, each of which has masked `headers` and a `body`."""
+    return (await _logs.network(session, id, "", "")).data
