@@ -38,7 +38,10 @@ class Emulation:
         return dict(devices[wanted.lower()])
 
     async def set_viewport(self, text: str) -> None:
-        was_device, self.device = "user_agent" in self.device, await self.describe_device(text)
+        await self.set_device(await self.describe_device(text))
+
+    async def set_device(self, device: dict[str, Any]) -> None:
+        was_device, self.device = "user_agent" in self.device, device
         for tab in self._browser.driven_tabs():
             await self._apply_device(tab, was_device)
 

@@ -26,6 +26,7 @@ from pagewitness.core.settings import Settings
 from pagewitness.host.wiring import new_session
 from pagewitness.session.session import Session
 from pagewitness.tools._call import call_tool
+from pagewitness.tools._tool import Tool
 
 _MAX_SOCKET_PATH = 100
 
@@ -85,7 +86,7 @@ class Served:
         path.chmod(0o600)
         return str(path)
 
-    async def call(self, tool: str, arguments: Mapping[str, object], *, from_cli: bool = False) -> Reply:
+    async def call(self, tool: str | Tool, arguments: Mapping[str, object], *, from_cli: bool = False) -> Reply:
         self._calls += 1
         session = self.session
         try:

@@ -16,7 +16,7 @@ from pagewitness.browser.attempt import Attempt
 from pagewitness.browser.browser import Browser
 from pagewitness.browser.engine import START_SECONDS, Engine, first_line
 from pagewitness.browser.tab import Interrupted, Tab
-from pagewitness.browser.verbs import HANDLERS
+from pagewitness.browser.verbs import HANDLERS, Handler
 from pagewitness.core.errors import PagewitnessError, Refused, Unavailable
 from pagewitness.core.facts import Finding, StepRecord
 from pagewitness.core.redaction import Redactor
@@ -137,8 +137,8 @@ class Session:
             self._holder = None
             self._queue.release()
 
-    async def perform(self, step: Step) -> StepRecord:
-        """Run one step and journal it. A refusal is in the record, not raised."""
+    async def perform(self, step: Step, by: Handler | None = None) -> StepRecord:
+        """Run one step and journal it. A refusal is in the record, not raised. `by` replaces the verb's handler."""
         async with self.turn():
             began = time.monotonic()
             self.browser.step_number += 1
@@ -150,7 +150,7 @@ class Session:
                 async with asyncio.timeout(self._seconds_for(step)), self.control.yielding():
                     attempt = await self._prepare(record)
                     if step.verb != "human":
-                        await self._run(attempt)
+                        await self._run(attempt, by or HANDLERS[step.verb])
                 if step.verb == "human":
                     await self.control.perform(attempt.step, record)
             except asyncio.CancelledError:
@@ -206,9 +206,9 @@ class Session:
             tab.expected_messages.clear()
         return Attempt(self.browser, tab, step, record, self.variables, secrets, self._last_action)
 
-    async def _run(self, attempt: Attempt) -> None:
+    async def _run(self, attempt: Attempt, handler: Handler) -> None:
         try:
-            await HANDLERS[attempt.step.verb](attempt)
+            await handler(attempt)
         except Interrupted as interruption:
             # For these the input is the whole step. Any other was cut short, and cannot be vouched for.
             is_done = attempt.step.verb in ("click", "press", "open", "reload", "back", "forward", "drag", "dialog")

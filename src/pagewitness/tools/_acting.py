@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from pagewitness.browser.tab import Interrupted, Tab
+from pagewitness.browser.verbs import Handler
 from pagewitness.core.errors import Refused
 from pagewitness.core.facts import Finding, StepRecord
 from pagewitness.core.reply import Reply
@@ -20,13 +21,13 @@ _EARLIER_BUDGET = 300
 _MAX_MESSAGES = 5
 
 
-async def run_batch(session: Session, steps: Sequence[Step]) -> Reply:
+async def run_batch(session: Session, steps: Sequence[Step], by: Handler | None = None) -> Reply:
     earlier_findings = await session.catch_up()
     earlier = await _earlier_lines(session, steps[0], earlier_findings)
     since = session.browser.current.now() if session.browser.current else 0
     records = []
     for step in steps:
-        records.append(await session.perform(step))
+        records.append(await session.perform(step, by))
         if records[-1].failure:
             break
     return await reply_for(session, records, len(steps), since, earlier, earlier_findings)

@@ -15,22 +15,27 @@ from pagewitness.tools import tool_named, tool_names
 from pagewitness.tools._tool import Tool
 
 
-async def call_tool(session: Session, name: str, raw: Mapping[str, object], *, from_cli: bool = False) -> Reply:
-    """Never raises, unless it is cancelled."""
+async def call_tool(
+    session: Session, wanted: str | Tool, raw: Mapping[str, object], *, from_cli: bool = False
+) -> Reply:
+    """Never raises, unless it is cancelled. A dialect gives one of our tools with a handler of its own."""
     try:
-        if name not in (names := tool_names()):
-            raise BadInput(
-                f"There is no tool `{clip(name, 40)}`.{did_you_mean(name, names)}", hint=f"Tools: {', '.join(names)}."
-            )
-        tool = tool_named(name)
+        tool = wanted if isinstance(wanted, Tool) else _named(wanted)
         arguments = tool.read_arguments(raw, from_cli=from_cli)
-        session.browser.policy.admit_tool(name, arguments, from_cli=from_cli)
+        session.browser.policy.admit_tool(tool.name, arguments, from_cli=from_cli)
         reply = await _run(session, tool, arguments, from_cli)
     except Exception as error:  # noqa: BLE001 - a door must always get an answer.
         reply = Reply.of_error(session.refusal_for(error))
     reply.text = session.redactor.text(reply.text).encode(errors="replace").decode()
     reply.data = session.redactor.data(reply.data)
     return reply
+
+
+def _named(name: str) -> Tool:
+    if name not in (names := tool_names()):
+        hint = f"Tools: {', '.join(names)}."
+        raise BadInput(f"There is no tool `{clip(name, 40)}`.{did_you_mean(name, names)}", hint=hint)
+    return tool_named(name)
 
 
 async def _run(session: Session, tool: Tool, arguments: dict[str, Any], from_cli: bool) -> Reply:

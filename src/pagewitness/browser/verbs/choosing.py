@@ -135,7 +135,7 @@ async def _options_named(attempt: Attempt, value: str) -> list[Element]:
     return [each for each in found.elements if fold(each.facts["name"]) == fold(value)] or found.elements
 
 
-def _files(attempt: Attempt) -> list[Path]:
+def files_of(attempt: Attempt) -> list[Path]:
     settings = attempt.browser.settings
     paths = [settings.reach.admit(name, settings.project) for name in attempt.step.all_values if name]
     for path in paths:
@@ -149,7 +149,7 @@ def _files(attempt: Attempt) -> list[Path]:
 
 
 async def upload(attempt: Attempt) -> None:
-    tab, paths = attempt.tab, _files(attempt)
+    tab, paths = attempt.tab, files_of(attempt)
 
     async def prepare() -> tuple[Element, bool]:
         element = await attempt.element(attempt.step.subject, "upload")

@@ -3,6 +3,7 @@
 import { aim, bringIntoView, pressVerdict, sawPointer, scrollBy, throughFrame } from "./aim.js";
 import { brief, facts, inspect, markup, record, tables } from "./describe.js";
 import { run } from "./data.js";
+import { detailsOf } from "./details.js";
 import { adoptRoot, attribute, box, focused, forget, holds, queryAll, style } from "./dom.js";
 import { chooseOptions, fieldIn, focus, readField, setField, showsChoice } from "./fields.js";
 import { candidates } from "./fingerprint.js";
@@ -51,6 +52,7 @@ const calls = {
   findHidden: ({ target }) => findHidden(target).slice(0, 3).map(brief),
   record: ({ handle }) => record(elementOf(handle)),
   candidates: (wish) => candidates({ ...wish, within: wish.within?.map(elementOf) ?? null }).map(({ element, ...rest }) => ({ ...brief(element), ...rest })),
+  details: ({ keys }) => detailsOf(keys),
   facts: ({ handle }) => facts(elementOf(handle)),
   inspect: ({ handle }) => inspect(elementOf(handle)),
   aim: (wish) => aim(wish.handle, wish, brief),

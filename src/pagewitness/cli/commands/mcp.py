@@ -5,24 +5,40 @@ from typing import Any
 import click
 
 from pagewitness.cli.options import setting_options, shared, take_flags, with_options
+from pagewitness.core.errors import did_you_mean
+from pagewitness.mcp.dialects import NAMES
 
 
-@click.command("mcp")
+@click.command("mcp", context_settings={"ignore_unknown_options": True, "allow_extra_args": True})
 @click.option("--session", metavar="NAME", help="Join this background session, which outlives the client.")
+@click.option("--tools", type=click.Choice(NAMES), help="Offer another server's tools, and take its flags.")
 @click.option("--port", type=click.IntRange(0, 65535), help="Serve MCP and a JSON API over HTTP; 0 takes a free port.")
 @click.option("--host", "bind", metavar="ADDRESS", help="The address to listen on. Default: 127.0.0.1.")
 @with_options(*setting_options())
-def command(port: int | None, bind: str | None, **options: Any) -> None:
+def command(tools: str | None, port: int | None, bind: str | None, **options: Any) -> None:
     """Serve the tools over MCP on standard input and output, or on a port."""
+    context = click.get_current_context()
+    if context.args and not tools:
+        known = [name for parameter in context.command.params for name in parameter.opts]
+        word = context.args[0].partition("=")[0]
+        raise click.UsageError(f"There is no option {word}.{did_you_mean(word, known)}")
+
     import asyncio
 
     from pagewitness.core.settings import load_settings
     from pagewitness.host.host import Host
     from pagewitness.mcp.server import make_server, serve_stdio
 
-    flags = take_flags(options)
-    host = Host(load_settings({**flags, "bind": bind}), join=shared(options, "session"), flags=flags)
-    server = make_server(host)
+    flags, session = take_flags(options), shared(options, "session")
+    if tools:
+        from pagewitness.mcp.dialects import server as dialects
+
+        translator = dialects.Translator(tools, {**flags, "bind": bind}, context.args, session)
+        host, server = translator.host, dialects.make_server(translator)
+        port = translator.setup.options.get("port") if port is None else port
+    else:
+        host = Host(load_settings({**flags, "bind": bind}), join=session, flags=flags)
+        server = make_server(host)
     if port is None:
         return asyncio.run(serve_stdio(host, server))
     from pagewitness.mcp.http import serve_http
