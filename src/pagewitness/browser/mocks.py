@@ -50,6 +50,9 @@ class Mocks:
     def in_force(self) -> list[str]:
         return [str(mock) for mock in self._mocks.values()]
 
+    def answers(self, method: str, url: str) -> bool:
+        return any(mock.pattern.fits(method, url) and not mock.only_delays for mock in self._mocks.values())
+
     async def add(self, context: BrowserContext, mock: Mock) -> None:
         is_first = not self._mocks
         self._mocks.pop((mock.pattern.method, mock.pattern.url), None)

@@ -15,14 +15,27 @@ from pagewitness.core.verbs import VERBS
 
 SETTINGS = ("allowed_origins", "blocked_origins", "read_only", "disabled")
 BLOCKED_MARK = "blocked by policy"
-_TOOLS = ("act", "look", "screenshot", "logs", "inspect", "evaluate", "audit", "browser", "human", "review", "checks")
+_TOOLS = (
+    "act",
+    "look",
+    "screenshot",
+    "logs",
+    "inspect",
+    "evaluate",
+    "audit",
+    "browser",
+    "human",
+    "review",
+    "checks",
+    "locate",
+)
 # A mock can stand in for one of the page's own scripts.
 _SCRIPTS = ("evaluate", "expect_js", "mock", "load_extension")
 # What is not listed is refused, so that a new verb or tool is not let through by oversight.
 _READING = {
     *("open", "reload", "back", "forward", "hover", "scroll", "switch_tab", "close_tab", "viewport", "emulate"),
     *("remember", "expect", "expect_no", "expect_url", "expect_title", "expect_download", "expect_request"),
-    *("act", "look", "screenshot", "logs", "inspect", "audit", "human", "checks"),
+    *("act", "look", "screenshot", "logs", "inspect", "audit", "human", "checks", "locate"),
     *("browser", "status", "close", "logins", "load_login", "har", "extensions"),
     *("dialog", "request"),  # These two only in part.
 }

@@ -109,7 +109,7 @@ export function fingerprint(element) {
  */
 export function candidates({ role, tag, texts, limit, within }) {
   const isKind = (/** @type {Element} */ each) =>
-    isControl(each) || isClickable(each) || (role === "text" ? each.localName === tag && !each.childElementCount : shownRole(each) === role);
+    isControl(each) || isClickable(each) || (role === "text" ? each.localName === tag && !each.childElementCount : !!role && shownRole(each) === role);
   let found = census(document).elements.filter((each) => isKind(each) && (!within || within.some((scope) => holds(scope, each))));
   if (found.length > limit) {
     const weigh = (/** @type {Element} */ each) => {

@@ -79,7 +79,7 @@ class Attempt:
         self.result: CheckResult = job.result()
         self.played: list[Played] = []
         self.phase: Phase = "setup"
-        self.interrupted = False
+        self.interrupted = self.timed_out = False
         self._options, self._engine, self._logins, self._driver = options, engine, logins, driver
         self._on_step, self._observers = on_step, observers
         self._base_url = base_url_of(self.check, settings)
@@ -167,6 +167,7 @@ class Attempt:
             async with asyncio.timeout(seconds) as self._limit:
                 await work()
         except TimeoutError:
+            self.timed_out = True
             if len(self.played) == count:
                 self.played.append(Played(next(self.check.items()), self.phase, _blank_record(), "start"))
             record = self.played[-1].record
@@ -234,7 +235,7 @@ class Attempt:
         step = _from_folder(filled.step, item.place.file.parent)
         title = self.session.redactor.text(one_line(f"{step.verb} {'' if step.verb == 'type' else step.subject}", 100))
         self._on_step(f"{self.result.title}: {title}")
-        self.played.append(played := Played(item, self.phase, StepRecord(0, step)))
+        self.played.append(played := Played(item, self.phase, StepRecord(0, step), line=line))
         if self._options.trace:
             with suppress(PagewitnessError):  # The step will meet the same fault, and report it.
                 await self.session.browser.start()

@@ -20,6 +20,9 @@ class Options:
     time_limit: float = TIME_LIMIT  # Seconds for a check that sets no `timeout` of its own.
     retries: int = 0
     record: bool = False
+    heal: bool = False
+    update: bool = False  # Write what was healed into the check and its lock.
+    prove: bool = False
     screenshots: bool = True  # Of every step. One that fails gets its picture anyway.
     trace: bool = True
     video: bool = False

@@ -5,11 +5,15 @@ from __future__ import annotations
 import tempfile
 from collections.abc import Callable
 from contextlib import AsyncExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from pagewitness.browser.engine import Engine
+from pagewitness.checks.healing.driver import Healing
+from pagewitness.checks.healing.update import Updates
 from pagewitness.checks.lock import Lock, recorded, write_lock, written
 from pagewitness.checks.model import Line
+from pagewitness.checks.proving.proof import prove
 from pagewitness.checks.running.attempt import INTERRUPTED, Attempt, Driver
 from pagewitness.checks.running.logins import Logins
 from pagewitness.checks.running.options import Options
@@ -33,6 +37,7 @@ class Runner:
         self.interrupted = False
         self.running: set[Attempt] = set()
         self.observers: list[Observer] = []  # For every check's session.
+        self.updates = Updates()
         self._held = AsyncExitStack()
 
     async def start_app(self) -> None:
@@ -44,7 +49,7 @@ class Runner:
 
     def driver_for(self, job: Job) -> Driver:
         """What plays one attempt at the job."""
-        return Driver()
+        return Healing(allowed=self.options.heal or self.options.update)
 
     def new_redactor(self) -> Redactor:
         redactor = Redactor()
@@ -90,6 +95,7 @@ class Worker:
                 result = job.result()
                 result.reason = INTERRUPTED
                 return result, redactor
+            job = runner.updates.current(job)
             while True:
                 attempt = await self.attempt(job, scratch, runner.driver_for(job))
                 redactor.absorb(attempt.session.redactor)
@@ -102,7 +108,9 @@ class Worker:
                 )
             result.attempts, result.flaky = earlier, bool(earlier) and result.verdict == "passed"
             if result.verdict == "passed" and not job.is_hook:
-                await self._after_pass(attempt)
+                self._keep_recording(attempt)
+            if result.verdict == "passed" and not job.is_hook and runner.options.prove:
+                await self._prove(attempt, scratch)
         return result, redactor
 
     async def attempt(self, job: Job, scratch: Path, driver: Driver, options: Options | None = None) -> Attempt:
@@ -127,13 +135,25 @@ class Worker:
         runner.note_context(job)
         return attempt
 
-    async def _after_pass(self, attempt: Attempt) -> None:
+    def _keep_recording(self, attempt: Attempt) -> None:
+        options, result = self.runner.options, attempt.result
         is_first_viewport = attempt.job.viewport in ("", *attempt.check.viewports[:1])
-        if self.runner.options.record and is_first_viewport:
-            try:
+        try:
+            if result.healed and options.update and is_first_viewport:
+                self.runner.updates.apply(attempt, lock_of(attempt))
+            elif result.healed and (options.record or options.update):
+                why = "only a check's first viewport is" if options.update else "--update confirms what was healed"
+                result.notes.append(f"It was not recorded: {why}.")
+            elif options.record and is_first_viewport:
                 write_lock(attempt.check.file, lock_of(attempt))
-            except PagewitnessError as error:
-                attempt.result.verdict, attempt.result.reason = "blocked", f"It was not recorded. {error.message}"
+        except PagewitnessError as error:
+            result.verdict, result.reason = "blocked", f"It was not recorded. {error.message}"
+
+    async def _prove(self, passed: Attempt, scratch: Path) -> None:
+        plain = replace(self.runner.options, record=False, screenshots=False, trace=False, video=False)
+        await prove(
+            passed, lambda job, driver: self.attempt(job, scratch, driver, plain), lambda: self.runner.interrupted
+        )
 
 
 def lock_of(attempt: Attempt) -> Lock:

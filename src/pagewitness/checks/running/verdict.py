@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from pagewitness.checks.lock import Recorded
-from pagewitness.checks.model import Item
+from pagewitness.checks.model import Item, Line
 from pagewitness.core.facts import Finding, StepRecord
 from pagewitness.core.redaction import mask_fields
 from pagewitness.core.text import one_line
@@ -27,6 +27,7 @@ class Played:
     screenshot: str = ""
     outline: str = ""
     opinion: str = ""
+    line: Line | None = None  # The step that ran, as it would be written: healed, or chosen by a model.
     recording: Recorded | None = None  # Of a `do` step that was played to its end.
 
     @property

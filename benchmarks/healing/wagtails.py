@@ -1,0 +1,100 @@
+"""Two releases of Wagtail, each in an environment of its own, with the same content."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+
+RELEASES = ("4.1", "7.0")
+USER, PASSWORD = "admin", "plum-orchard-42"
+
+_SETTINGS = """
+WAGTAIL_ENABLE_UPDATE_CHECK = False
+WAGTAIL_GRAVATAR_PROVIDER_URL = None
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+"""
+_MODELS = """
+from django.db import models
+from wagtail.admin.panels import FieldPanel
+from wagtail.fields import RichTextField
+from wagtail.models import Page
+from wagtail.snippets.models import register_snippet
+
+class HomePage(Page):
+    body = RichTextField(blank=True)
+    content_panels = Page.content_panels + [FieldPanel("body")]
+
+@register_snippet
+class Advert(models.Model):
+    text = models.CharField(max_length=80)
+    def __str__(self):
+        return self.text
+"""
+_CONTENT = f"""
+import io
+from django.contrib.auth.models import User
+from django.core.files.base import ContentFile
+from django.core.files.images import ImageFile
+from PIL import Image as Picture
+from home.models import Advert, HomePage
+from wagtail.contrib.redirects.models import Redirect
+from wagtail.documents.models import Document
+from wagtail.images.models import Image
+from wagtail.models import Collection
+admin = User.objects.create_superuser({USER!r}, "admin@example.test", {PASSWORD!r})
+home = HomePage.objects.get(depth=2)
+for name in ("Harbour", "Orchard", "Quarry"):
+    page = home.add_child(instance=HomePage(title=name, slug=name.lower(), owner=admin))
+    page.save_revision(user=admin, log_action=True).publish(user=admin)
+    User.objects.create_user(name.lower(), name.lower() + "@example.test", first_name=name, last_name="Keeper")
+    Advert.objects.create(text=name + " tours")
+    Redirect.objects.create(old_path="/old-" + name.lower(), redirect_page=page)
+    Collection.get_first_root_node().add_child(name=name + " files")
+    Document.objects.create(title=name + " map", file=ContentFile(b"map", name=name + ".txt"))
+    Picture.new("RGB", (80, 60), "teal").save(png := io.BytesIO(), "PNG")
+    Image.objects.create(title=name + " view", file=ImageFile(png, name=name + ".png"))
+"""
+
+
+def install(work, release):
+    """Returns the project's folder. What an earlier run has installed is kept."""
+    python, project = work / f"w{release}" / "bin" / "python", work / f"cms{release}"
+    if not python.with_name("wagtail").exists():
+        subprocess.run([sys.executable, "-m", "venv", python.parent.parent], check=True)
+        subprocess.run([python, "-m", "pip", "install", "-q", f"wagtail=={release}.*", "setuptools"], check=True)
+    if not (project / "first.sqlite3").exists():
+        shutil.rmtree(project, ignore_errors=True)
+        project.mkdir()
+        subprocess.run([python.with_name("wagtail"), "start", "cms", "."], cwd=project, check=True)
+        (project / "cms" / "settings" / "local.py").write_text(_SETTINGS)
+        (project / "home" / "models.py").write_text(_MODELS)
+        for command in (["makemigrations"], ["migrate"], ["shell", "-c", _CONTENT]):
+            subprocess.run([python, "manage.py", *command, "-v0"], cwd=project, check=True)
+        shutil.copy(project / "db.sqlite3", project / "first.sqlite3")
+    return project
+
+
+@contextmanager
+def serving(work, release):
+    """Yields the site's URL, and a function that brings back its first content."""
+    project = install(work, release)
+
+    def reset():
+        shutil.copy(project / "first.sqlite3", project / "next.sqlite3")
+        (project / "next.sqlite3").replace(project / "db.sqlite3")
+
+    reset()
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [work / f"w{release}" / "bin" / "python", "manage.py", "runserver", f"127.0.0.1:{port}", "--noreload"]
+    with (project / "server.log").open("wb") as log, subprocess.Popen(command, cwd=project, stdout=log, stderr=log) as server:
+        try:
+            while server.poll() is None:
+                with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                    break
+                time.sleep(0.2)
+            yield f"http://127.0.0.1:{port}", reset
+        finally:
+            server.kill()

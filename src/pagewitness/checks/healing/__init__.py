@@ -1,0 +1,1 @@
+"""Finding an element again after the page has changed."""

@@ -1,0 +1,98 @@
+"""Healing in a run: a step whose target is gone is tried on what took its place, and held to its recorded effects."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any
+
+from pagewitness.browser.document import Objection
+from pagewitness.checks.healing.effects import difference
+from pagewitness.checks.healing.proposal import Proposal, can_heal, propose, target_text
+from pagewitness.checks.lock import Recorded, effects_of
+from pagewitness.checks.model import Instruction, Line
+from pagewitness.checks.running.attempt import Attempt, Driver
+from pagewitness.checks.templates import REFERENCE
+from pagewitness.core.errors import PagewitnessError
+from pagewitness.core.steps import Step
+from pagewitness.core.text import one_line
+from pagewitness.evidence.model import Healed
+
+
+class Healing(Driver):
+    """Unless it is `allowed` to heal, it only adds its suggestion to the failure."""
+
+    def __init__(self, *, allowed: bool) -> None:
+        self.allowed = allowed
+
+    async def play(self, attempt: Attempt, line: Line, recorded: Recorded | None) -> None:
+        await attempt.perform(line)
+        await self.mend(attempt, line, line.step, recorded)
+
+    async def mend(self, attempt: Attempt, item: Line | Instruction, step: Step, recorded: Recorded | None) -> None:
+        """Call it after `attempt.perform`. If the step failed and is healed, the new try takes its place in `played`."""
+        failed = attempt.played[-1].record
+        if (
+            not failed.failure
+            or failed.unavailable
+            or not can_heal(step)
+            or (failed.hit and not step.to)
+            or failed.drop
+        ):
+            return
+        if recorded is None:
+            if self.allowed:
+                _add_hint(attempt, "It cannot be healed: it was never recorded. Use --record while the check passes.")
+            return
+        if (proposal := await _proposal(attempt, recorded)) is None:
+            return
+        healed = proposal.applied_to(step, attempt.generaliser().text)
+        after = one_line(target_text(healed, proposal.key))
+        if proposal.doubt:
+            _add_hint(attempt, f"Not healed onto {after}: {proposal.doubt}.")
+        elif not self.allowed:
+            _add_hint(attempt, f"It may now be {after} (score {proposal.score:.2f}). --heal tries that.")
+        else:
+            shown = Healed(target_text(step, proposal.key), after, item.place.line, round(proposal.score, 2))
+            await self._try(attempt, item, healed, recorded, shown)
+
+    async def _try(
+        self, attempt: Attempt, item: Line | Instruction, step: Step, recorded: Recorded, shown: Healed
+    ) -> None:
+        failed = attempt.played.pop()
+        played = await attempt.perform(item, step)
+        record = played.record
+        record.findings[:0] = failed.record.findings  # What went wrong while it waited still counts.
+        if why_not := record.failure or difference(recorded.effects, effects_of(record, attempt.generaliser())):
+            record.failure = f"{failed.record.failure} {shown.after} was tried in its place, but is not the same."
+            record.hint = f"{why_not[0].upper()}{why_not[1:].removesuffix('.')}."
+            return
+        shown.screenshot = failed.screenshot
+        record.notes.append(f"healed: it was {one_line(shown.before)}")
+        attempt.result.healed.append(shown)
+
+
+async def _proposal(attempt: Attempt, recorded: Recorded) -> Proposal | None:
+    session, failed = attempt.session, attempt.played[-1].record
+    with suppress(PagewitnessError, Objection):  # A page that cannot be read leaves the failure as it is.
+        step, _ = session.variables.fill_in(failed.step)
+        filled = Recorded.model_validate(_filled(recorded.model_dump(exclude={"step"}), attempt) | {"step": {}})
+        async with session.turn():
+            return await propose(await session.browser.tab(failed.tab), step, filled)
+    return None
+
+
+def _filled(data: Any, attempt: Attempt) -> Any:
+    """A recording with this attempt's values in place of its variables."""
+    if isinstance(data, dict):
+        return {key: _filled(value, attempt) for key, value in data.items()}
+    if isinstance(data, list):
+        return [_filled(value, attempt) for value in data]
+    if isinstance(data, str):
+        with suppress(PagewitnessError):
+            return REFERENCE.sub(lambda found: "${" if found[1] is None else attempt.value_of(found[1]), data)
+    return data
+
+
+def _add_hint(attempt: Attempt, hint: str) -> None:
+    record = attempt.played[-1].record
+    record.hint = "\n".join(filter(None, (record.hint, hint)))

@@ -1,0 +1,84 @@
+"""From a step whose target is gone to the step that would take its place."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pagewitness.browser.document import Element
+from pagewitness.browser.locate import Want, find, find_hidden, hit_of
+from pagewitness.browser.refusals import Missing
+from pagewitness.browser.tab import Tab
+from pagewitness.checks import lock
+from pagewitness.checks.healing.effects import is_verifiable
+from pagewitness.checks.healing.search import best_match
+from pagewitness.checks.healing.traits import Traits
+from pagewitness.core.facts import Hit
+from pagewitness.core.steps import Step
+
+# `remember` is left out: it feeds expectations.
+_WANTS: dict[str, Want] = {
+    **dict.fromkeys(("hover", "drag", "scroll"), "any"),
+    **dict.fromkeys(("fill", "type", "press"), "fill"),
+    **dict.fromkeys(("check", "uncheck"), "check"),
+    "click": "click",
+    "select": "select",
+    "upload": "upload",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    key: str  # The part of the step that is gone: `subject`, `into` or `to`.
+    hit: Hit
+    score: float
+    doubt: str  # Why it must not be used; empty when it may.
+
+    def applied_to(self, step: Step, as_template: Callable[[str], str]) -> Step:
+        changes: dict[str, Any] = {self.key: as_template(self.hit.target)}
+        if self.key != "to":
+            changes["within"] = self.hit.within and as_template(self.hit.within)
+        return replace(step, **changes)
+
+
+def target_text(step: Step, key: str) -> str:
+    return f"{getattr(step, key)}" + (f" in {step.within}" if step.within and key != "to" else "")
+
+
+def can_heal(step: Step) -> bool:
+    return step.verb in _WANTS and bool(step.spec.takes == "target" or step.into)
+
+
+async def propose(tab: Tab, step: Step, recorded: lock.Recorded) -> Proposal | None:
+    """None when no target is gone, or nothing is like it. The step and the recording have their variables filled in."""
+    key = "subject" if step.spec.takes == "target" else "into"
+    was = recorded.target
+    scopes = await _if_gone(tab, getattr(step, key), _WANTS[step.verb], step.within)
+    if scopes is None and step.to:
+        key, was, scopes = "to", recorded.drop, await _if_gone(tab, step.to, "any", None)
+    if scopes is None or was is None:
+        return None
+    match = await best_match(tab, Traits.of(was.model_dump()), scopes, verifiable=is_verifiable(recorded.effects))
+    if match is None:
+        return None
+    hit, doubt = await hit_of(match.element), match.doubt
+    if not doubt and not await _names_only(tab, hit, match.element, "any" if key == "to" else _WANTS[step.verb], key):
+        doubt = "no target names it alone"
+    if not doubt and not step.within and await find_hidden(tab, getattr(step, key)):
+        doubt = "the target is still there, but hidden"
+    return Proposal(key, hit, match.score, doubt)
+
+
+async def _if_gone(tab: Tab, target: str, want: Want, within: str | None) -> list[Element] | None:
+    """What is left of the step's `in`; None when the target is there."""
+    try:
+        found = await find(tab, target, want, within)
+    except Missing:
+        return []
+    return None if found.count else found.scopes
+
+
+async def _names_only(tab: Tab, hit: Hit, element: Element, want: Want, key: str) -> bool:
+    found = await find(tab, hit.target, want, None if key == "to" else hit.within)
+    return found.count == 1 and found.elements[0].ref == element.ref

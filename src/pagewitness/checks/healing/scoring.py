@@ -1,0 +1,96 @@
+"""How alike two elements are: a weighted mean over their properties, after Similo (Nass et al., 2023)."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+
+from pagewitness.checks.healing.traits import Traits
+from pagewitness.checks.healing.words import likeness, spaced
+
+_IDENTIFIERS = {"data-testid": 2.5, "name": 2.0, "href": 2.0, "id": 1.5}
+_LABELS = ("aria-label", "title", "placeholder", "alt")
+_GENERATED = re.compile(r"^[:«_]|\d{3}|[-_:]\d+$|[0-9a-f]{8}")
+_FAR = 600  # Pixels.
+
+
+def score(before: Traits, after: Traits) -> float:
+    """From 0 to 1."""
+    parts = list(_parts(before, after))
+    return sum(weight * value for weight, value in parts) / (sum(weight for weight, _ in parts) or 1)
+
+
+def _parts(before: Traits, after: Traits) -> Iterator[tuple[float, float]]:
+    """Weight and likeness of each property that was known."""
+    old, new = before.attributes, after.attributes
+    if before.name:
+        yield 4, name_likeness(before, after)
+    if before.role:
+        yield 1, 1 if before.role == after.role else 0.5 * (before.kind == after.kind)
+    if before.tag:
+        yield 0.3, before.tag == after.tag
+    for name, weight in _IDENTIFIERS.items():
+        if value := identifier(before, name):
+            # An attribute that was dropped says less than one that differs.
+            yield weight if name in new else weight / 3, _identifier_likeness(name, value, new.get(name, ""))
+    if "type" in old:
+        yield 0.3, old["type"] == new.get("type")
+    for was, now in ((old.get("class", ""), new.get("class", "")), (before.icon, after.icon)):
+        if was:
+            yield 0.5, overlap(spaced(was).split(), spaced(now).split())
+    yield from _surroundings(before, after)
+
+
+def _surroundings(before: Traits, after: Traits) -> Iterator[tuple[float, float]]:
+    if before.row:
+        yield 1.5, sum(text in after.row for text in before.row) / len(before.row)
+    if before.neighbours:
+        yield 0.7, overlap(spaced(" ".join(before.neighbours)).split(), spaced(" ".join(after.neighbours)).split())
+    for was, now in zip(before.between, after.between, strict=False):
+        yield 0.7, 1 if was == now else likeness(was, now)
+    if heading := before.dialog or before.section:
+        yield 0.5, likeness(heading, after.dialog or after.section)
+    if before.fields:
+        yield 0.7, overlap(before.fields, after.fields)
+    if before.position and after.position:
+        yield 0.7, max(0, 1 - math.dist(before.position[:2], after.position[:2]) / _FAR)
+        sides = zip(before.position[2:], after.position[2:], strict=True)
+        yield 0.3, math.prod(min(pair) / max(*pair, 1) for pair in sides)
+
+
+def name_likeness(before: Traits, after: Traits) -> float:
+    """The old name may live on as a tooltip or a placeholder."""
+    hints = (0.9 * likeness(before.name, after.attributes[name]) for name in _LABELS if name in after.attributes)
+    return max([likeness(before.name, after.name), *hints])
+
+
+def identifier(element: Traits, name: str) -> str:
+    """The attribute, unless a framework made it up or it leads nowhere."""
+    value = element.attributes.get(name, "")
+    if name == "href":
+        return "" if value == "#" or value.startswith("javascript:") else value
+    return "" if name == "id" and _GENERATED.search(value) else value
+
+
+def shares_identifier(before: Traits, after: Traits) -> bool:
+    if before.key and after.key and before.key != after.key and "=" in before.key and "name" in before.attributes:
+        return False  # Radios and buttons share a name, and differ in their value.
+    values = ((name, identifier(before, name)) for name in _IDENTIFIERS)
+    return any(
+        value and _identifier_likeness(name, value, after.attributes.get(name, "")) >= 0.9 for name, value in values
+    )
+
+
+def _identifier_likeness(name: str, before: str, after: str) -> float:
+    if before == after:
+        return 1
+    if name != "href":
+        return 0.9 if spaced(before) == spaced(after) else 0.7 * likeness(before, after)
+    old, new = (address.partition("?")[0].rstrip("/") for address in (before, after))
+    return 0.8 if old and old == new else 0.5 * overlap(old.split("/")[1:], new.split("/")[1:])
+
+
+def overlap(before: Iterable[str], after: Iterable[str]) -> float:
+    old, new = set(before), set(after)
+    return 2 * len(old & new) / (len(old) + len(new)) if old and new else 0

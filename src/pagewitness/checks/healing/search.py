@@ -1,0 +1,41 @@
+"""Looks through a live page for the element that a recording describes. It changes nothing there."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from pagewitness.browser.document import Element, Objection, Replaced
+from pagewitness.browser.tab import Tab
+from pagewitness.checks.healing.choice import choose
+from pagewitness.checks.healing.traits import Traits
+
+MAX_CANDIDATES = 400  # In each frame.
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    element: Element
+    score: float
+    doubt: str  # Why it must not be used; empty when it may.
+
+
+async def candidates_for(tab: Tab, wanted: Traits, scopes: list[Element] | None = None) -> list[Element]:
+    texts = [text.lower() for text in (*wanted.name.split()[:6], *wanted.row, wanted.key) if text]
+    wish = {"role": wanted.role, "tag": wanted.tag, "texts": texts, "limit": MAX_CANDIDATES}
+    found: list[Element] = []
+    for document in (tab.main, *tab.frames()):
+        within = [scope.handle for scope in scopes if scope.document is document] if scopes else None
+        with suppress(Objection, Replaced):
+            if within != [] and await document.is_shown():
+                answer = await document.call("candidates", within=within, **wish)
+                found += [Element(document, facts) for facts in answer]
+    return found
+
+
+async def best_match(
+    tab: Tab, wanted: Traits, scopes: list[Element] | None = None, *, verifiable: bool = False
+) -> Match | None:
+    elements = await candidates_for(tab, wanted, scopes)
+    choice = choose(wanted, [Traits.of(element.facts) for element in elements], verifiable=verifiable)
+    return Match(elements[choice.index], choice.score, choice.doubt) if choice else None

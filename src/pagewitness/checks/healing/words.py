@@ -1,0 +1,118 @@
+"""What the words on a control say: how alike two names are, and whether they ask for different things."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from difflib import SequenceMatcher
+from functools import lru_cache
+
+
+def _groups(text: str) -> dict[str, str]:
+    """Each word of a group, mapped to the group's first."""
+    return {word: group.split()[0] for group in text.split(",") for word in group.split()}
+
+
+_PHRASES = {
+    r"\b(?:log|sign) ?(?:in|on)\b": "login",
+    r"\b(?:log|sign) ?(?:out|off)\b": "logout",
+    r"\bsign ?up\b": "register",
+    r"\bcheck out\b": "checkout",
+    r"\be mail\b": "email",
+    r"\buser name\b": "username",
+    r"\bgo back\b": "back",
+    r"\bopt (in|out)\b": r"opt\1",
+}
+# Two controls whose names have different ones of these do different things.
+_ACTIONS = _groups(
+    """save submit apply update store confirm ok done, add create new invite insert, edit change modify rename,
+    cancel dismiss close abort, search find filter lookup, next continue proceed forward, back previous prev,
+    login, logout, register join, accept agree approve allow yes, reject decline deny refuse no, open view show see
+    expand display, hide collapse, enable activate, disable, export download, import upload, publish, preview, send,
+    copy duplicate clone, move, print, share, undo, redo, start play resume, stop pause, lock, buy pay purchase
+    checkout, select choose pick browse, increase, decrease, optin, optout, retry, skip, restore, reply"""
+)
+_THINGS = _groups(
+    """settings preferences options configuration, user member people person, account profile, cart basket bag,
+    image picture photo, document file, phone telephone mobile, home dashboard overview, help support,
+    zip postcode postal, biography bio about, surname lastname"""
+)
+# One of these, gained or lost, makes another thing of a name: "Email" is not "Backup email".
+_QUALIFIERS = frozenset(
+    """not don without all every everyone another other others again repeat retype confirmation backup secondary
+    alternative alternate second draft template old current first last middle billing shipping min max minimum maximum
+    from until up down left right on off public private later only advanced bulk selected test""".split()  # noqa: SIM905
+)
+_FILLER = frozenset("a an the this that your my our to of for in with please now here me s go".split())  # noqa: SIM905
+_DESTRUCTIVE = re.compile(
+    r"\b(?:delet|remov|destroy|eras|discard|purg|wipe|trash|revok|terminat|deactivat|unpublish|uninstall|unsubscrib"
+    r"|archive\b|reset|clear\b|drop\b|ban\b|block\b|suspend|refund|overwrit|revert|empty\b|kick\b"
+    r"|(?:close|cancel) (?:\w+ )?(?:account|order|subscription|plan|booking)"
+    r"|lösch|entfern|verwerf|supprim|effac|elimin|borrar|exclui|apagar|verwijder|usuń|удал)"
+    r"|删除|刪除|移除|清空|削除|삭제|🗑"
+)
+
+
+def spaced(text: str) -> str:
+    """In lower case, with `saveDraft` and `save_draft` as two words."""
+    text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", text))
+    return " ".join(re.findall(r"[^\W_]+", text.lower()))
+
+
+@lru_cache(maxsize=4096)
+def words_of(text: str) -> tuple[str, ...]:
+    """Its telling words, each as the first of its synonyms. A count in brackets tells nothing."""
+    text = spaced(re.sub(r"\(\d+\)", "", text))
+    for phrase, word in _PHRASES.items():
+        text = re.sub(phrase, word, text)
+    # These scripts have no spaces.
+    words = re.findall(r"[\u3040-\u30ff\u3400-\u9fff]|[^\s\u3040-\u30ff\u3400-\u9fff]+", text)
+    return tuple(dict.fromkeys(map(_usual, [word for word in words if word not in _FILLER] or words)))
+
+
+def _usual(word: str) -> str:
+    if word in _QUALIFIERS:
+        return word
+    single = word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith("ss") else word
+    return _ACTIONS.get(word) or _THINGS.get(word) or _THINGS.get(single) or single
+
+
+def likeness(before: str, after: str) -> float:
+    """From 0 to 1. Only the same words get 1; a name that gained or lost words gets over a half."""
+    old, new = words_of(before), words_of(after)
+    if not old or not new:
+        return float(bool(before) and before == after)
+    if spaced(before).replace(" ", "") == spaced(after).replace(" ", ""):
+        return 1
+    shared = min(sum(any(_is_same(word, other) for other in new) for word in old), len(new))
+    return 0.9 * (shared / min(len(old), len(new)) * 0.6 + shared / max(len(old), len(new)) * 0.4)
+
+
+def _is_same(word: str, other: str) -> bool:
+    """But for spelling."""
+    if word == other:
+        return True
+    return min(len(word), len(other)) > 4 and word[:2] == other[:2] and SequenceMatcher(None, word, other).ratio() > 0.8
+
+
+def is_destructive(text: str) -> bool:
+    return bool(_DESTRUCTIVE.search(spaced(text)) or _DESTRUCTIVE.search(text))
+
+
+def contradiction(before: str, after: str, *, acts: bool) -> str:
+    """Why the two names cannot mean the same; empty if they can. Verbs count when the control `acts`."""
+    old, new = set(words_of(before)), set(words_of(after))
+    lost, gained = old - new, new - old
+    if any(prefix + a == b or prefix + b == a for a in old for b in gained for prefix in ("un", "de", "dis", "in")):
+        return "it says the opposite"
+    verbs = set(_ACTIONS.values())
+    if acts and old & verbs and gained & verbs:
+        # "Create" may become "Save": both end a form.
+        is_form_end = (old | new) & verbs <= {"save", "add", "edit", "send"} and lost & verbs and "save" in old | new
+        if not is_form_end:
+            return "it is another action"
+    if any(word.isdigit() for word in lost) and any(word.isdigit() for word in gained):
+        return "it has another number"
+    if qualifiers := sorted((lost | gained) & _QUALIFIERS if old & new else ()):
+        return f'only one of the two says "{qualifiers[0]}"'
+    return ""

@@ -1,0 +1,36 @@
+"""For a fault that a check misses, the expectation that would catch it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pagewitness.checks.proving.faults import Fault
+from pagewitness.checks.templates import references
+from pagewitness.core.steps import Step
+
+_LOADS = ("reload", "open")
+
+
+def advice(fault: Fault, steps: Sequence[Step]) -> str:
+    """`steps` are the check's, as written."""
+    call = fault.call
+    request = " ".join(call.label.split()[:2])
+    if fault.kind == "empty":
+        return f"Expect something that it puts on the page. If it is beside the point, list `{request}` under `allow`."
+    if fault.kind == "error":
+        status = f" {call.answer.status}" if call.answer else ""
+        return f"Add `expect_request: {request}{status}` after line {call.line}."
+    actions = [index for index, step in enumerate(steps) if step.spec.group == "action"]
+    at = actions[call.action - 1] if call.action else 0
+    later = [step.verb for step in steps[at + 1 :]]
+    load = next((index for index, verb in enumerate(later) if verb in _LOADS), len(later))
+    typed = [step for step in steps[: at + 1] if step.verb in ("fill", "select") and step.value]
+    typed = [step for step in typed if "secret." not in str(step.value) and "passw" not in step.subject.lower()]
+    varying = [step for step in typed if any(references(step.value or ""))]
+    if any(verb.startswith("expect") for verb in later[load:]) and not varying:
+        return "What is expected afterwards is true without it. Put ${unique} in a value, or undo the write in `setup`."
+    if request.startswith("DELETE"):
+        return "Reload, then `expect_no` what was deleted."
+    if typed:
+        return f"Reload, then expect the value `{(varying or typed)[-1].value}`."
+    return "Reload, then expect what it changed."

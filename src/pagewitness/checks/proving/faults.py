@@ -1,0 +1,124 @@
+"""The faults that are tried, and the answers that make them. Plain data and pure functions."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+from urllib.parse import quote, quote_plus, urlsplit
+
+from pagewitness.checks.saving.detours import READS
+
+Kind = Literal["error", "lost", "empty"]
+_WORDS: dict[Kind, str] = {"error": "fails with a 500", "lost": "is lost", "empty": "comes back empty"}
+# Here the cookie is the write, so to hand it back would be to carry the write out.
+_SESSION_PATH = re.compile(r"(?<![a-z])(?:(?:log|sign)[-_]?(?:in|on|out|off)|sessions?|tokens?|authenticate)/?$", re.I)
+_OF_THE_WIRE = ("content-length", "content-encoding", "transfer-encoding", "connection", "etag", "last-modified")
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    status: int
+    headers: dict[str, str]
+    body: bytes
+
+
+@dataclass(slots=True)
+class Call:
+    """A request that the check's steps cause."""
+
+    label: str  # The same in every replay: `PUT /api/users/*`.
+    is_write: bool
+    action: int  # Which of the check's actions caused it, counted from 1.
+    line: int
+    answer: Answer | None = None  # What the server said in the replay without a fault.
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    kind: Kind
+    call: Call
+    values: Mapping[str, str] = field(default_factory=dict)  # The variables of the replay that got `call.answer`.
+
+    def __str__(self) -> str:
+        return f"{self.call.label} {_WORDS[self.kind]}"
+
+    def strikes(self, label: str, action: int) -> bool:
+        """A write is struck, retries included, while its action lasts; a read, every time."""
+        return label == self.call.label and (self.kind == "empty" or action == self.call.action)
+
+
+def faults_for(calls: Iterable[Call], values: Mapping[str, str]) -> list[Fault]:
+    faults = []
+    for call in calls:
+        worked = call.answer is None or call.answer.status < 400
+        kinds: list[Kind] = ["error", "lost"] if call.is_write and worked else ["error"] if call.is_write else []
+        if not call.is_write and worked and (call.answer is None or emptied(call.answer)):
+            kinds = ["empty"]
+        faults += [Fault(kind, call, values) for kind in kinds]
+    return faults
+
+
+def operation_of(method: str, body: bytes | None) -> tuple[bool, str]:
+    """Whether a request writes, and its name if it is GraphQL, which posts its reads too."""
+    try:
+        data = json.loads(body or b"")
+    except (ValueError, RecursionError):
+        data = None
+    query = data.get("query") if isinstance(data, dict) else None
+    if isinstance(query, str) and (found := re.match(r"\s*(query|mutation|)\s*(\w*)\s*[({@]", query)):
+        field_name = re.search(r"\{\s*(\w+)", query)
+        return found[1] == "mutation", (found[2] or (field_name[1] if field_name else ""))[:60]
+    return method not in READS, ""
+
+
+def server_error(is_page: bool) -> Answer:
+    if is_page:
+        return Answer(500, {"content-type": "text/html"}, b"<!doctype html><title>Error</title><h1>Server error</h1>")
+    return Answer(500, {"content-type": "application/json"}, b'{"error": "Internal Server Error"}')
+
+
+def as_if_done(answer: Answer, url: str, swaps: Mapping[str, str]) -> Answer:
+    """An earlier answer, with this replay's values in place of that one's."""
+    headers = {name: _swap(value.encode(), swaps).decode() for name, value in sendable(answer.headers).items()}
+    if "set-cookie" in headers:  # It may be signed.
+        headers["set-cookie"] = answer.headers["set-cookie"]
+    if _SESSION_PATH.search(urlsplit(url).path):
+        headers.pop("set-cookie", None)
+    return Answer(answer.status, headers, _swap(answer.body, swaps))
+
+
+def _swap(content: bytes, swaps: Mapping[str, str]) -> bytes:
+    forms = {form(old).encode(): form(new).encode() for old, new in swaps.items() for form in (quote, quote_plus, str)}
+    if not forms:
+        return content
+    pattern = b"|".join(map(re.escape, sorted(forms, key=len, reverse=True)))
+    return re.sub(pattern, lambda found: forms[found[0]], content)
+
+
+def sendable(headers: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in headers.items() if name not in _OF_THE_WIRE}
+
+
+def emptied(answer: Answer) -> Answer | None:
+    """The same shape with no data in it. None when it holds none, or is neither JSON nor a piece of a page."""
+    kind = answer.headers.get("content-type", "")
+    if "json" in kind:
+        try:
+            data = json.loads(answer.body)
+            blank = _blank(data)
+        except (ValueError, RecursionError):
+            return None
+        body = None if blank == data else json.dumps(blank).encode()
+    else:
+        body = b"" if kind.startswith(("text/html", "text/x-component")) and answer.body.strip() else None
+    return None if body is None else Answer(answer.status, sendable(answer.headers), body)
+
+
+def _blank(data: object) -> object:
+    if isinstance(data, dict):
+        # The envelope stays, or the page would show an error, which is another fault.
+        return {key: value if key in ("status", "code") else _blank(value) for key, value in data.items()}
+    return data if data is None or isinstance(data, bool) else type(data)()

@@ -1,0 +1,83 @@
+"""The replays of one check, and what they show."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+
+from pagewitness.checks.proving.advice import advice
+from pagewitness.checks.proving.faults import Fault, faults_for
+from pagewitness.checks.proving.replays import Listening, Replay, Tampering
+from pagewitness.checks.running.attempt import Attempt, Driver
+from pagewitness.checks.running.plan import Job
+from pagewitness.core.text import count_of, one_line
+from pagewitness.evidence.model import Proof, Survivor
+
+MAX_FAULTS = 40
+Run = Callable[[Job, Driver], Awaitable[Attempt]]
+
+
+async def prove(passed: Attempt, run: Run, is_interrupted: Callable[[], bool]) -> None:
+    """Add a proof, and the survivors, to the result of an attempt that has passed."""
+    result, redactor = passed.result, passed.session.redactor
+    proof = result.proof = Proof()
+    # The steps as they ran: healed ones, and those that a `do` came to.
+    lines = [one.line for one in passed.played if one.phase == "steps" and one.line and not one.record.failure]
+    job = replace(passed.job, check=replace(passed.check, steps=tuple(lines)))
+    replays = 0
+
+    async def replay(driver: Driver) -> Attempt:
+        nonlocal replays
+        replays += 1
+        attempt = await run(job, driver)
+        redactor.absorb(attempt.session.redactor)
+        return attempt
+
+    control = await replay(listening := Listening())
+    calls = await listening.calls()
+    if control.result.verdict != "passed":
+        reason = one_line(control.result.reason)
+        proof.inconclusive.append(f"No fault was tried, since the check does not pass twice in a row: {reason}")
+        return
+    faults = faults_for(calls, listening.values())
+    for number, fault in enumerate(faults):
+        name = _name(fault, faults)
+        if number >= MAX_FAULTS or is_interrupted():
+            why = "the run was interrupted" if is_interrupted() else f"the limit is {MAX_FAULTS} for a check"
+            proof.inconclusive.append(f"{count_of(len(faults) - number, 'fault')} not tried: {why}.")
+            break
+        if fault.kind == "lost" and fault.call.answer is None:
+            proof.inconclusive.append(f"{name}: the server's answer could not be read, so it cannot be imitated.")
+            continue
+        attempt = await replay(tampering := Tampering(fault))
+        if doubt := _doubt(attempt, tampering.fired_at):
+            proof.inconclusive.append(f"{name}: {doubt}")
+        elif failed := next((one for one in attempt.played if one.record.failure and one.phase == "steps"), None):
+            proof.caught.append(f"{name}: caught on line {failed.item.place.line}")
+        else:
+            result.survivors.append(
+                Survivor(name, advice(fault, [line.step for line in lines]), fault.call.line or None)
+            )
+    # A check that earlier replays have broken for good would seem to catch every fault.
+    if proof.caught and (await replay(Replay())).result.verdict != "passed":
+        proof.inconclusive += [f"{one}, but afterwards it failed with no fault too." for one in proof.caught]
+        proof.caught.clear()
+    if not faults:
+        result.notes.append("No fault could be tried: its steps send no write, and read no data by script.")
+    elif any(call.is_write for call in calls):
+        result.notes.append(f"Proving ran the check {count_of(replays, 'more time')}, and so repeated its writes.")
+
+
+def _name(fault: Fault, faults: Sequence[Fault]) -> str:
+    has_twin = sum(str(other) == str(fault) for other in faults) > 1
+    return f"{fault} (line {fault.call.line})" if has_twin else str(fault)
+
+
+def _doubt(attempt: Attempt, fired_at: int | None) -> str:
+    """Why the replay says nothing about its fault."""
+    failed = next((one for one in attempt.played if one.record.failure and one.phase != "teardown"), None)
+    if fired_at is None:
+        return f"the replay failed before it: {one_line(attempt.result.reason)}" if failed else "it was never sent."
+    if failed and (attempt.interrupted or attempt.timed_out or failed.record.unavailable):
+        return f"the replay was cut short: {one_line(attempt.result.reason)}"
+    return ""

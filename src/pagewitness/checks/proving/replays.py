@@ -1,0 +1,216 @@
+"""The two kinds of replay: one that listens to what a check sends, and one that tampers with it."""
+
+from __future__ import annotations
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from playwright.async_api import Error
+
+from pagewitness.browser.locate import find
+from pagewitness.checks.general import Generaliser
+from pagewitness.checks.lock import Recorded
+from pagewitness.checks.model import Instruction, Line
+from pagewitness.checks.proving import faults
+from pagewitness.checks.proving.faults import Answer, Call, Fault
+from pagewitness.checks.running.attempt import Attempt, Driver
+from pagewitness.checks.running.verdict import Played
+from pagewitness.core.errors import PagewitnessError
+from pagewitness.core.excuses import is_excused
+from pagewitness.core.facts import Exchange, Finding
+
+if TYPE_CHECKING:
+    from playwright.async_api import Request, Route
+
+_MIN_SWAPPED_LENGTH = 4  # A shorter value turns up by chance.
+_BODY_SECONDS = 5
+
+
+class Replay(Driver):
+    """Sees each request for data that the check's `steps` send to the app. Only those steps can fail it."""
+
+    counts_problems = False
+
+    def __init__(self) -> None:
+        self.action = self.line = 0
+
+    async def before_steps(self, attempt: Attempt) -> None:
+        self.attempt, self._general = attempt, Generaliser(attempt.session.redactor)
+        with suppress(PagewitnessError):  # The first step will meet the same fault, and report it.
+            await attempt.session.browser.start()
+            assert attempt.session.browser.context
+            await attempt.session.browser.context.route("**/*", self._route)
+
+    async def play(self, attempt: Attempt, line: Line, recorded: Recorded | None) -> None:
+        self._general = attempt.generaliser()
+        if line.step.spec.group == "action":
+            self.action, self.line = self.action + 1, line.place.line
+        await attempt.perform(line)
+
+    async def instruct(self, attempt: Attempt, instruction: Instruction, recorded: Recorded | None) -> None:
+        raise AssertionError("A replay is given the steps that a `do` came to.")
+
+    async def _route(self, route: Route) -> None:
+        with suppress(Error):  # The page may have gone while its request waited.
+            call = self._call_of(route.request)
+            if call is None or not await self.handle(route, call):
+                await route.fallback()
+
+    def _call_of(self, request: Request) -> Call | None:
+        session = self.attempt.session
+        page = session.browser.current.url if session.browser.current else ""
+        is_write, operation = faults.operation_of(request.method, request.post_data_buffer)
+        is_data = request.resource_type in ("fetch", "xhr") or (is_write and request.resource_type == "document")
+        if self.attempt.phase != "steps" or not is_data or not session.browser.watch.is_app(request.url, page):
+            return None
+        if session.browser.policy.origins.refusal(request.url):
+            return None
+        failing = Exchange(0, "", request.method, request.url, request.resource_type, 0, status=500)
+        if is_excused(Finding("problem", "request", "", exchange=failing), session.noise.allow):
+            return None
+        path = self._general.address(request.url, session.base_url or page)
+        return Call(" ".join(filter(None, (request.method, path, operation))), is_write, self.action, self.line)
+
+    async def handle(self, route: Route, call: Call) -> bool:
+        """Whether it has answered the request."""
+        return False
+
+    def values(self) -> dict[str, str]:
+        """Of the variables that may differ between replays."""
+        found = {"unique": self.attempt.value_of("unique"), **self.attempt.session.variables}
+        return {name: value for name, value in found.items() if len(value) >= _MIN_SWAPPED_LENGTH}
+
+
+class Listening(Replay):
+    def __init__(self) -> None:
+        super().__init__()
+        self._seen: list[tuple[Call, Exchange | None]] = []
+        self._reading: set[asyncio.Task[None]] = set()
+
+    async def handle(self, route: Route, call: Call) -> bool:
+        request = route.request
+        entry = self.attempt.session.browser.network.open_entry(request)
+        self._seen.append((call, entry.exchange if entry else None))
+        # A page that moves on after a write takes the answer with it. Files are not ours to send again.
+        is_form_data = request.headers.get("content-type", "").startswith("multipart/")
+        if call.is_write and request.resource_type != "document" and not is_form_data and not self._is_mocked(request):
+            call.answer = await _fetch(route)
+            await (_fulfil(route, call.answer) if call.answer else route.abort())
+            return True
+        self._reading.add(asyncio.ensure_future(_overhear(request, call)))
+        return False
+
+    def _is_mocked(self, request: Request) -> bool:
+        return self.attempt.session.browser.mocks.answers(request.method, request.url)
+
+    async def calls(self) -> list[Call]:
+        """Each write once for each action, and each read once. Polls and what the check mocks are left out."""
+        if self._reading:
+            _, late = await asyncio.wait(self._reading, timeout=_BODY_SECONDS)
+            for task in late:
+                task.cancel()
+        found: dict[tuple[str, int], Call] = {}
+        for call, exchange in self._seen:
+            if not (
+                exchange and (exchange.background or exchange.mocked or (exchange.cancelled and not call.is_write))
+            ):
+                key = (call.label, call.action if call.is_write else 0)
+                if key not in found or (not call.is_write and not _holds_data(found[key])):
+                    found[key] = call
+        return list(found.values())
+
+
+def _holds_data(call: Call) -> bool:
+    return bool(call.answer and faults.emptied(call.answer))
+
+
+class Tampering(Replay):
+    def __init__(self, fault: Fault) -> None:
+        super().__init__()
+        self.fault = fault
+        self.fired_at: int | None = None  # The index in `played` of the step during which it first did.
+
+    async def handle(self, route: Route, call: Call) -> bool:
+        request = route.request
+        if not self.fault.strikes(call.label, call.action):
+            return False
+        if self.attempt.session.browser.mocks.answers(request.method, request.url):
+            return False
+        if self.fault.kind == "empty":
+            if (real := await _fetch(route)) is None:
+                return False
+            if real.status >= 300 or (answer := faults.emptied(real)) is None:
+                await _fulfil(route, real)
+                return True
+        elif self.fault.kind == "error":
+            answer = faults.server_error(request.resource_type == "document")
+        else:
+            assert self.fault.call.answer
+            answer = faults.as_if_done(self.fault.call.answer, request.url, self._swaps())
+        # A step that had already given up did not notice the fault.
+        if self.fired_at is None and not self.attempt.has_failed:
+            self.fired_at = len(self.attempt.played) - 1
+        await _fulfil(route, answer)
+        return True
+
+    def _swaps(self) -> dict[str, str]:
+        now = self.values()
+        return {old: now[name] for name, old in self.fault.values.items() if name in now and old != now[name]}
+
+    async def play(self, attempt: Attempt, line: Line, recorded: Recorded | None) -> None:
+        await super().play(attempt, line, recorded)
+        if attempt.has_failed and await self._is_earlier_message(attempt.played[-1]):
+            attempt.played[-1].record.failure = ""
+
+    async def _is_earlier_message(self, played: Played) -> bool:
+        """A server may put its "Ada was saved" in a signed cookie, which still names the earlier replay's Ada.
+
+        To fail on that is not to notice the loss: had it been real, the message would have been right.
+        """
+        step, answer, tab = played.record.step, self.fault.call.answer, self.attempt.session.browser.current
+        is_after_loss = (
+            self.fault.kind == "lost" and self.fired_at is not None and self.action == self.fault.call.action
+        )
+        if not (is_after_loss and answer and "set-cookie" in answer.headers and tab and step.verb == "expect"):
+            return False
+        earlier = step
+        for old, new in self._swaps().items():
+            earlier = earlier.map_text(lambda text, old=old, new=new: text.replace(new, old))  # type: ignore[misc]
+        if earlier == step or step.value is not None:
+            return False
+        record = await self.attempt.session.perform(replace(earlier, timeout=0))
+        if record.failure or record.hit is None:
+            return False
+        # In a table it is the earlier replay's record, and this one's is truly missing.
+        with suppress(PagewitnessError):
+            return not (await find(tab, record.hit.ref, "any", "table")).count
+        return True
+
+
+async def _fetch(route: Route) -> Answer | None:
+    try:
+        response = await route.fetch(max_redirects=0)
+        return Answer(response.status, _joined(response.headers_array), await response.body())
+    except Error:
+        return None
+
+
+async def _overhear(request: Request, call: Call) -> None:
+    with suppress(Error):
+        if response := await request.response():
+            body = b"" if 300 <= response.status < 400 or response.status == 204 else await response.body()
+            call.answer = Answer(response.status, _joined(await response.headers_array()), body)
+
+
+def _joined(headers: list) -> dict[str, str]:  # type: ignore[type-arg]
+    joined: dict[str, str] = {}
+    for header in headers:
+        name, value = header["name"].lower(), header["value"]
+        joined[name] = (joined[name] + ("\n" if name == "set-cookie" else ", ") if name in joined else "") + value
+    return joined
+
+
+async def _fulfil(route: Route, answer: Answer) -> None:
+    await route.fulfill(status=answer.status, headers=faults.sendable(answer.headers), body=answer.body)

@@ -1,0 +1,125 @@
+import json
+
+import pytest
+
+pytestmark = pytest.mark.anyio
+
+SCRIPT = """<p role=status></p><script>
+const send = async (path, said) => {
+  await fetch(path, {method: "POST"});
+  document.querySelector("[role=status]").textContent = said;
+};
+</script>"""
+SAVE = """<button type=button onclick="send('/save', 'Saved')">Save</button>"""
+CHECK = """\
+# Why this matters.
+steps:
+  - open: /form
+  - fill: '"Name"'  # The first field.
+    value: Ada ${unique}
+    timeout: 0
+  - {click: button "Save", timeout: 0}
+  - expect: Saved
+    timeout: 0
+"""
+
+
+def form(label="Name", button=SAVE):
+    return (
+        f"<form id=profile><label>{label} <input name=name></label>{button}<button type=button>Cancel</button></form>"
+    )
+
+
+@pytest.fixture
+def change(site, write, replay):
+    """Records a check on one page, then serves another in its place."""
+
+    async def change(before, after, check=CHECK):
+        for path in ("/save", "/other"):
+            site.route(f"POST {path}", {})
+        site.serve(before + SCRIPT, "/form")
+        write(a=check)
+        assert (await replay(record=True)).verdict == "passed"
+        site.serve(after + SCRIPT, "/form")
+        site.received.clear()
+
+    return change
+
+
+def hint_of(report):
+    return report.checks[0].failing_step.hint
+
+
+async def test_a_redesign_is_suggested_then_healed_then_written_down(change, replay, project, site):
+    await change(form(), form("Full name", SAVE.replace(">Save<", ">Save changes<")))
+    file, lock = project / "a.check.yaml", project / "a.lock.json"
+    recorded = lock.read_text()
+
+    assert 'It may now be textbox "Full name"' in hint_of(await replay())
+    assert not site.requests_to("/save")
+
+    [healed] = (await replay(heal=True, record=True)).checks
+    assert healed.verdict == "passed"
+    assert [(one.line, one.before, one.after, one.updated) for one in healed.healed] == [
+        (4, '"Name"', 'textbox "Full name"', False),
+        (7, 'button "Save"', 'button "Save changes"', False),
+    ]
+    assert (file.read_text(), lock.read_text()) == (CHECK, recorded)
+
+    assert all(one.updated for one in (await replay(update=True)).checks[0].healed)
+    expected = CHECK.replace("""'"Name"'""", 'textbox "Full name"')
+    assert file.read_text() == expected.replace('button "Save"', r'"button \"Save changes\""')
+    assert json.loads(lock.read_text())["steps"][2]["step"]["click"] == 'button "Save changes"'
+    [after] = (await replay()).checks
+    assert (after.verdict, after.healed) == ("passed", [])
+
+
+async def test_a_heal_counts_only_with_the_recorded_effects(change, replay, project):
+    await change(form(), form(button=SAVE.replace(">Save<", ">Save it<").replace("/save", "/other")))
+
+    report = await replay(update=True)
+
+    assert (report.verdict, report.checks[0].healed) == ("failed", [])
+    assert hint_of(report) == "It did not send POST /save 200."
+    assert (project / "a.check.yaml").read_text() == CHECK
+
+
+async def test_what_stood_beside_a_removed_button_is_not_pressed(change, replay, site):
+    twin = SAVE.replace(">Save<", ">Save settings<")
+    await change(form(button=SAVE + twin), form(button=twin))
+
+    report = await replay(heal=True)
+
+    assert "it was there, beside the target" in hint_of(report)
+    assert not site.requests_to("/save")
+
+
+async def test_an_expectation_is_never_healed(change, replay):
+    check = 'steps:\n- open: /form\n- {expect: button "Save", timeout: 0}\n'
+    await change(form(), form(button=SAVE.replace(">Save<", ">Save changes<")), check)
+
+    [result] = (await replay(heal=True)).checks
+
+    assert (result.verdict, result.healed) == ("failed", [])
+
+
+async def test_a_heal_stays_in_its_row(change, replay, site):
+    def table(label, *names):
+        button = SAVE.replace(">Save<", f">{label}<")
+        return "<table>" + "".join(f"<tr><td>{name}<td>Member<td>{button}" for name in names) + "</table>"
+
+    check = 'steps:\n- open: /form\n- {click: button "Invite", in: row "Ada", timeout: 0}\n- expect: Saved\n'
+    await change(table("Invite", "Grace", "Ada"), table("Invite user", "Grace", "Alan"), check)
+    assert "it is in another row" in hint_of(await replay(heal=True))
+    assert not site.requests_to("/save")
+
+    site.serve(table("Invite user", "Ada", "Grace", "Alan") + SCRIPT, "/form")
+    assert (await replay(heal=True)).checks[0].healed[0].after == 'button "Invite user" in row "Ada"'
+
+
+async def test_an_update_serves_the_later_viewports_too(change, replay):
+    await change(form(), form("Full name"), f"viewport: [800x600, 400x600]\n{CHECK}")
+
+    first, second = (await replay(update=True)).checks
+
+    assert (first.healed[0].updated, second.verdict, second.healed) == (True, "passed", [])
