@@ -89,7 +89,10 @@ def serving(work, release):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command = [work / f"w{release}" / "bin" / "python", "manage.py", "runserver", f"127.0.0.1:{port}", "--noreload"]
-    with (project / "server.log").open("wb") as log, subprocess.Popen(command, cwd=project, stdout=log, stderr=log) as server:
+    with (
+        (project / "server.log").open("wb") as log,
+        subprocess.Popen(command, cwd=project, stdout=log, stderr=log) as server,
+    ):
         try:
             while server.poll() is None:
                 with suppress(OSError), socket.create_connection(("127.0.0.1", port)):

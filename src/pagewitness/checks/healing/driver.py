@@ -29,7 +29,7 @@ class Healing(Driver):
         await self.mend(attempt, line, line.step, recorded)
 
     async def mend(self, attempt: Attempt, item: Line | Instruction, step: Step, recorded: Recorded | None) -> None:
-        """Call it after `attempt.perform`. If the step failed and is healed, the new try takes its place in `played`."""
+        """Call it after `attempt.perform`. If a failed step is healed, the new try takes its place in `played`."""
         failed = attempt.played[-1].record
         if (
             not failed.failure

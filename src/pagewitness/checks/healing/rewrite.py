@@ -59,8 +59,8 @@ def _edits(text: str, steps: list[nodes.MappingNode], change: Change, is_json: b
     step = next((each for each in steps if (each.start_mark.line, each.start_mark.column) == place), None)
     pairs = {normal_key(key.value): (key, value) for key, value in step.value} if step else {}
     old, new = change.before.to_data(), change.after.to_data()
-    if step is None or change.before.verb not in pairs:
-        raise Refused("its file has changed since the run began")
+    if step is None or change.before.verb not in pairs or step.anchor:
+        raise Refused("its step is shared through an anchor, or has changed since the run began")
 
     def written(value: str) -> str:
         return json.dumps(value, ensure_ascii=False) if is_json or step.flow_style else scalar(value)

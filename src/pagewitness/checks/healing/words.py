@@ -30,7 +30,8 @@ _ACTIONS = _groups(
     login, logout, register join, accept agree approve allow yes, reject decline deny refuse no, open view show see
     expand display, hide collapse, enable activate, disable, export download, import upload, publish, preview, send,
     copy duplicate clone, move, print, share, undo, redo, start play resume, stop pause, lock, buy pay purchase
-    checkout, select choose pick browse, increase, decrease, optin, optout, retry, skip, restore, reply"""
+    checkout, select choose pick browse, increase, decrease, optin, optout, retry, skip, restore, reply,
+    delete remove erase"""
 )
 _THINGS = _groups(
     """settings preferences options configuration, user member people person, account profile, cart basket bag,
@@ -43,6 +44,7 @@ _QUALIFIERS = frozenset(
     alternative alternate second draft template old current first last middle billing shipping min max minimum maximum
     from until up down left right on off public private later only advanced bulk selected test""".split()  # noqa: SIM905
 )
+_FORM_ENDS = ({"save", "add"}, {"save", "edit"}, {"save", "send"})  # "Create" may become "Save".
 _FILLER = frozenset("a an the this that your my our to of for in with please now here me s go".split())  # noqa: SIM905
 _DESTRUCTIVE = re.compile(
     r"\b(?:delet|remov|destroy|eras|discard|purg|wipe|trash|revok|terminat|deactivat|unpublish|uninstall|unsubscrib"
@@ -84,14 +86,15 @@ def likeness(before: str, after: str) -> float:
         return float(bool(before) and before == after)
     if spaced(before).replace(" ", "") == spaced(after).replace(" ", ""):
         return 1
-    shared = min(sum(any(_is_same(word, other) for other in new) for word in old), len(new))
+    shared = min(sum(max(_word_likeness(word, other) for other in new) for word in old), len(new))
     return 0.9 * (shared / min(len(old), len(new)) * 0.6 + shared / max(len(old), len(new)) * 0.4)
 
 
-def _is_same(word: str, other: str) -> bool:
-    """But for spelling."""
+def _word_likeness(word: str, other: str) -> float:
     if word == other:
-        return True
+        return 1
+    if {word, other} in _FORM_ENDS:
+        return 0.5
     return min(len(word), len(other)) > 4 and word[:2] == other[:2] and SequenceMatcher(None, word, other).ratio() > 0.8
 
 
@@ -106,11 +109,8 @@ def contradiction(before: str, after: str, *, acts: bool) -> str:
     if any(prefix + a == b or prefix + b == a for a in old for b in gained for prefix in ("un", "de", "dis", "in")):
         return "it says the opposite"
     verbs = set(_ACTIONS.values())
-    if acts and old & verbs and gained & verbs:
-        # "Create" may become "Save": both end a form.
-        is_form_end = (old | new) & verbs <= {"save", "add", "edit", "send"} and lost & verbs and "save" in old | new
-        if not is_form_end:
-            return "it is another action"
+    if acts and old & verbs and gained & verbs and not (lost & verbs and (lost | gained) & verbs in _FORM_ENDS):
+        return "it is another action"
     if any(word.isdigit() for word in lost) and any(word.isdigit() for word in gained):
         return "it has another number"
     if qualifiers := sorted((lost | gained) & _QUALIFIERS if old & new else ()):

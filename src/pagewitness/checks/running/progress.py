@@ -23,12 +23,25 @@ _LOG_LINES = 8
 def explanation(check: CheckResult, bundle: Path | None) -> list[str]:
     """Why a check did not pass: the step's line, what was there instead, the problems around it, and the picture."""
     if check.verdict == "passed":
-        return [f"on try {number}: {one_line(tried.reason)}" for number, tried in enumerate(check.attempts, 1)]
+        tries = [f"on try {number}: {tried.reason}" for number, tried in enumerate(check.attempts, 1)]
+        return [one_line(wording.printable(line), 500) for line in (*tries, *_reservations(check))]
     lines = [line for text in wording.failure_lines(check) for line in text.splitlines()][:_MAX_LINES]
     lines += [f"| {line}" for line in check.log.splitlines()[-_LOG_LINES:]]
     if bundle and (step := check.failing_step) and step.screenshot:
         lines.append(f"screenshot: {shown_path(bundle / step.screenshot)}")
     return [one_line(wording.printable(line), 500) for line in lines]
+
+
+def _reservations(check: CheckResult) -> list[str]:
+    """What healing and proving have to say about a pass."""
+    lines = [
+        f"{'updated' if heal.updated else 'healed'} line {heal.line}: {heal.before} -> {heal.after}"
+        for heal in check.healed
+    ]
+    lines += [f"still passes when {one.fault}. {one.suggestion}" for one in check.survivors]
+    if check.proof:
+        lines += [*check.proof.caught, *(f"inconclusive: {text}" for text in check.proof.inconclusive)]
+    return [*lines, *check.notes] if check.healed or check.proof else lines
 
 
 class Progress:

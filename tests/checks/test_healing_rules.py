@@ -1,0 +1,115 @@
+from dataclasses import replace
+
+import pytest
+
+from pagewitness.checks.healing.choice import choose
+from pagewitness.checks.healing.effects import difference
+from pagewitness.checks.healing.rewrite import Change, rewrite
+from pagewitness.checks.healing.traits import Traits
+from pagewitness.checks.loader import Loader
+from pagewitness.checks.lock import Effects
+from pagewitness.core.errors import Refused
+
+
+def control(name, **own):
+    shared = {"role": "button", "tag": "button", "attributes": {"id": "go"}, "position": (10, 10, 80, 30)}
+    return Traits(name=name, **{**shared, **own})
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("Save", "Save changes"),
+        ("Log in", "Sign in"),
+        ("Create", "Save"),
+        ("Inbox (2)", "Inbox (3)"),
+        ("保存", "保存更改"),
+    ],
+)
+def test_a_reworded_control_is_chosen(before, after):
+    assert choose(control(before), [control("Help", attributes={}), control(after)]).doubt == ""
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "doubt"),
+    [
+        ("Save", "Cancel", "another action"),
+        ("Log in", "Log out", "another action"),
+        ("Save", "Save and publish", "another action"),
+        ("Follow", "Unfollow", "opposite"),
+        ("Save", "Don't save", '"don"'),
+        ("Save", "Save draft", '"draft"'),
+        ("Page 2", "Page 3", "another number"),
+        ("Keep user", "Delete user", "destructive"),
+        ("Delete", "Remove", "a person must confirm"),
+        ("保存", "删除", "destructive"),
+    ],
+)
+def test_an_opposite_or_destructive_control_is_not_even_in_the_same_place(before, after, doubt):
+    assert doubt in choose(control(before), [control(after)], verifiable=True).doubt
+
+
+def test_a_control_of_another_form_is_not_chosen():
+    before = control("Send", form="login", fields=["user", "password"])
+
+    assert "same form" in choose(before, [control("Send it", form="letter", fields=["email"])]).doubt
+
+
+def test_a_malformed_fingerprint_is_left_out():
+    assert Traits.of({"role": "link", "name": "A", "fingerprint": {"row": 7}}) == Traits(role="link", name="A")
+
+
+@pytest.mark.parametrize(
+    ("seen", "said"),
+    [
+        ({"requests": ["POST /a 200", "GET /new 200"]}, ""),
+        ({"requests": ["POST /a 200", "DELETE /b 200"]}, "it sent DELETE /b 200, which the recorded step did not"),
+        ({"url": "/away"}, "it went to /away, and the recorded step stayed on the page"),
+        ({"messages": ["Draft kept"]}, 'the page did not say "Published"'),
+        ({"dialog": "confirm"}, "it opened a confirm dialog"),
+    ],
+)
+def test_effects_must_agree(seen, said):
+    recorded = Effects(requests=["POST /a 200", "GET /old 200"], messages=["Published"])
+
+    assert difference(recorded, recorded.model_copy(update=seen)) == said
+
+
+def retarget(file, text, **changes):
+    file.write_bytes(text.encode())
+    line = Loader().load(file).steps[-1]
+    rewrite(file, [Change(line.place, line.step, replace(line.step, **changes))])
+    assert Loader().load(file).steps[-1].step == replace(line.step, **changes)
+    return file.read_bytes().decode()
+
+
+@pytest.mark.parametrize(
+    ("before", "within", "after"),
+    [
+        ("- click: A  # why\n", None, "- click: 'B: é'  # why\n"),
+        ("- click: A # why\r\n", "C", "- click: 'B: é' # why\r\n  in: C\r\n"),
+        ("- click: A\n  in: X\n# end\n", None, "- click: 'B: é'\n# end\n"),
+        ("- click: A\n  in: X # why\n", None, "- click: 'B: é'\n  # why\n"),
+        ("- in: X\n  click: A\n", None, "- click: 'B: é'\n"),
+        ("- {click: A, in: X}\n", None, '- {click: "B: é"}\n'),
+        ("- {click: A}\n", "C", '- {click: "B: é", "in": "C"}\n'),
+    ],
+)
+def test_an_update_changes_nothing_but_the_target(tmp_path, before, within, after):
+    head = "\ufeff# 😀\nsteps:\n"
+
+    assert retarget(tmp_path / "a.check.yaml", head + before, subject="B: é", within=within) == head + after
+
+
+def test_a_json_check_stays_json(tmp_path):
+    after = retarget(tmp_path / "a.check.json", '{"steps": [{"click": "A"}]}', subject='link "B"')
+
+    assert after == '{"steps": [{"click": "link \\"B\\""}]}'
+
+
+@pytest.mark.parametrize("steps", ["- hover: &a A\n- click: *a\n", "- click: &a A\n", "- &a {click: A}\n- *a\n"])
+def test_text_that_other_steps_share_is_left_alone(tmp_path, steps):
+    with pytest.raises(Refused):
+        retarget(tmp_path / "a.check.yaml", f"steps:\n{steps}", subject="B")
+
+    assert (tmp_path / "a.check.yaml").read_text() == f"steps:\n{steps}"
