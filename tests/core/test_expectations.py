@@ -77,7 +77,8 @@ async def test_an_expectation_waits(agent):
 )
 async def test_a_message_that_came_and_went_counts_when_it_was_the_last_word(agent, texts, step, outcome):
     await agent.show(f"""<div role=status id=s></div><button id=b>Save</button><script>
-        b.onclick = () => {texts}.forEach((text, index) => setTimeout(() => s.textContent = text, 60 * index))</script>""")
+        b.onclick = () => {texts}.forEach((text, index) => setTimeout(() => s.textContent = text, 60 * index))
+        </script>""")
 
     assert (await agent.act({"click": "Save"}, {**step, "timeout": 0})).startswith(outcome)
 

@@ -41,7 +41,8 @@ async def test_input_is_trusted(agent):
 
 
 async def test_a_press_never_lands_on_what_slid_under_the_pointer(agent):
-    await agent.show("""<button id=a>Keep</button><button id=b hidden style="position:fixed;inset:0;width:100%;height:100%"
+    await agent.show("""<button id=a>Keep</button>
+        <button id=b hidden style="position:fixed;inset:0;width:100%;height:100%"
         onclick="document.title = 'WRONG'">Delete</button><script>a.onpointermove = () => b.hidden = false</script>""")
 
     assert (await agent.act({"click": "Keep", **QUICK})).startswith("FAILED")
@@ -111,7 +112,8 @@ async def test_selects_take_labels_and_offer_what_they_have(agent):
 
 async def test_a_select_that_filters_as_you_type(agent):
     await agent.show("""<input role=combobox aria-label=City id=c><ul role=listbox id=l></ul><script>
-        c.oninput = () => setTimeout(() => l.innerHTML = c.value == "Oslo" ? "<li role=option>Oslo, Old<li role=option>Oslo" : "", 50);
+        c.oninput = () => setTimeout(() => l.innerHTML =
+            c.value == "Oslo" ? "<li role=option>Oslo, Old<li role=option>Oslo" : "", 50);
         l.onclick = e => { c.value = document.title = e.target.textContent; l.innerHTML = "" }</script>""")
 
     assert (await agent.act({"select": "City", "value": "Oslo"}, {"expect_title": "Oslo"})).startswith("OK")

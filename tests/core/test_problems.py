@@ -5,7 +5,8 @@ import pytest
 
 
 def button(script):
-    return f"<input aria-label=Email id=email><button id=b>Go</button><script>b.onclick = async () => {{ {script} }}</script>"
+    return f"""<input aria-label=Email id=email><button id=b>Go</button>
+        <script>b.onclick = async () => {{ {script} }}</script>"""
 
 
 @pytest.mark.parametrize(

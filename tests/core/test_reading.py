@@ -10,9 +10,11 @@ from doors import ref_in
 from pagewitness.replies.budget import tokens
 
 ROWS = "".join(f"<tr><td>User {n}<td>u{n}@example.test<td><button>Edit</button>" for n in range(2000))
-TABLE = f"<button onclick='d.showModal()'>Add</button><dialog id=d>Invite</dialog><table><tr><th>Name<th>Mail<th>{ROWS}</table>"
+TABLE = f"""<button onclick='d.showModal()'>Add</button><dialog id=d>Invite</dialog>
+<table><tr><th>Name<th>Mail<th>{ROWS}</table>"""
 CONTROLS = """
-<button>Plain</button><button aria-label="Labelled">x</button><span id=l>Pointed</span><button aria-labelledby=l>y</button>
+<button>Plain</button><button aria-label="Labelled">x</button>
+<span id=l>Pointed</span><button aria-labelledby=l>y</button>
 <button title=Titled style="width:20px;height:20px"></button><button><img alt=Pictured width=9 height=9> too</button>
 <button><svg width=9 height=9><title>Drawn</title></svg></button><a href=#>A <b>bold</b> link</a>
 <input type=submit><input type=button value=Valued><input type=image alt=Imaged width=9 height=9>
@@ -37,7 +39,8 @@ async def test_roles_and_names_agree_with_playwrights_aria_snapshot(agent):
 
 
 async def test_unnamed_controls_and_twins_can_be_told_apart(agent):
-    reply = await agent.show("""<ul><li><input type=checkbox> Milk <button class=destroy style="padding:9px"></button></ul>
+    reply = await agent.show("""<ul><li><input type=checkbox> Milk
+        <button class=destroy style="padding:9px"></button></ul>
         <div class=card><h3>Mug</h3><button>Buy</button></div><div class=card><h3>Cap</h3><button>Buy</button></div>""")
 
     assert 'listitem: checkbox "" [e1] "Milk" button "" [e2] hint=".destroy"' in reply
@@ -107,7 +110,8 @@ async def test_look_scopes_and_gives_text_and_html(agent):
 
 async def test_inspect_gives_a_target_that_outlives_the_ref(agent):
     reply = await agent.show("""<table><tr><td>Ada<td><button>Edit</button>
-        <tr><td>Bob<td><button disabled class=wide style="color:red;width:90px">Edit</button></table><p id=h hidden>x""")
+        <tr><td>Bob<td><button disabled class=wide style="color:red;width:90px">Edit</button></table>
+        <p id=h hidden>x""")
 
     data = (await agent.reply("inspect", target=re.findall(r"e\d+(?=\])", reply)[-1])).data
 
@@ -133,7 +137,8 @@ async def test_evaluate_takes_functions_expressions_and_statements(agent):
 
 async def test_screenshots_show_what_was_asked_within_a_models_limits(agent):
     await agent.show(
-        "<body style='margin:0;height:9000px'><button style='all:unset;display:block;margin-top:3000px;width:50px;height:30px;background:red' aria-label=Red></button>"
+        "<body style='margin:0;height:9000px'><button style='all:unset;display:block;"
+        "margin-top:3000px;width:50px;height:30px;background:red' aria-label=Red></button>"
     )
 
     async def picture(**wish):

@@ -5,7 +5,8 @@ from PIL import Image
 
 PASSWORD = "plum & <42>é"
 LOGIN = """<form method=post action=/login><label>Password <input type=password name=p id=p></label></form>
-<button onclick="p.type = 'text'; echo.textContent = p.value; console.log(btoa(encodeURIComponent(p.value)), p.value)">Show</button>
+<button onclick="p.type = 'text'; echo.textContent = p.value;
+console.log(btoa(encodeURIComponent(p.value)), p.value)">Show</button>
 <p id=echo style="position:fixed;top:100px;left:0;width:200px;height:40px;margin:0"></p>"""
 
 

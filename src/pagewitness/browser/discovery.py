@@ -1,4 +1,4 @@
-"""Find a browser of the Chromium family. `python -m pagewitness.browser.discovery` prints its path."""
+"""Find an installed browser. `python -m pagewitness.browser.discovery` prints the path of a Chromium."""
 
 from __future__ import annotations
 
@@ -47,9 +47,21 @@ def find_browser(configured: str | None) -> Path:
     return min(found, key=_is_snap)
 
 
-def install_command() -> str:
+def find_firefox(configured: str | None) -> Path | None:
+    """An installed Firefox; None leaves it to Playwright's own. The `browser` setting may be meant for Chromium."""
+    if configured and "firefox" in configured.lower():
+        return _configured(configured)
+    folders = (os.environ.get("PROGRAMFILES", ""), os.environ.get("PROGRAMFILES(X86)", ""))
+    places = (
+        "/Applications/Firefox.app/Contents/MacOS/firefox",
+        *(f"{each}/Mozilla Firefox/firefox.exe" for each in folders),
+    )
+    return next((Path(found) for name in ("firefox", "firefox-esr", *places) if (found := shutil.which(name))), None)
+
+
+def install_command(engine: str = "chromium") -> str:
     """The one command that downloads a browser for this Python."""
-    words = [sys.executable, "-m", "playwright", "install", "chromium"]
+    words = [sys.executable, "-m", "playwright", "install", engine]
     return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 

@@ -14,7 +14,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from playwright.async_api import Browser, BrowserContext, BrowserType, Error, Playwright, async_playwright
 
 from pagewitness.browser import fence
-from pagewitness.browser.discovery import find_browser
+from pagewitness.browser.discovery import find_browser, find_firefox, install_command
 from pagewitness.browser.switches import chromium_switches
 from pagewitness.core.errors import Unavailable
 from pagewitness.core.origins import Origins
@@ -125,8 +125,8 @@ class Engine:
             options["executable_path"] = find_browser(settings.browser)
             options["chromium_sandbox"] = not (hasattr(os, "geteuid") and os.geteuid() == 0)
             options["ignore_default_args"] = ["--disable-extensions"]  # Or none could be loaded later.
-        elif settings.browser:
-            options["executable_path"] = settings.browser
+        elif settings.engine == "firefox" and (firefox := find_firefox(settings.browser)):
+            options |= {"executable_path": firefox, "channel": "moz-firefox"}
         if settings.proxy:
             options["proxy"] = _proxy(settings.proxy)
         if self._own_fence and settings.engine == "chromium":
@@ -158,7 +158,11 @@ class Engine:
         if "ProcessSingleton" in str(error) or "existing browser session" in str(error):
             return self._profile_in_use()
         hint = "`pagewitness doctor` shows which browser and settings were used."
-        if "XServer" in str(error) or "X server" in str(error):
+        if "unknown command" in str(error) and self.settings.engine == "firefox":
+            hint = "This Firefox is too old for this Playwright. Upgrade it, or run: pip install playwright==1.64.1"
+        elif "Executable doesn't exist" in str(error):
+            hint = f"Run `{install_command(self.settings.engine)}`."
+        elif "XServer" in str(error) or "X server" in str(error):
             cause, hint = "there is no display", "Leave out --headed; `pagewitness panel` shows a headless browser."
         elif "sandbox" in str(error).lower() and self._launch_options().get("chromium_sandbox"):
             hint = 'If this system forbids the browser\'s sandbox, set browser_args = ["--no-sandbox"].'
