@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from pagewitness.browser.diagnosis.extensions import find_extension, trigger_extension
 from pagewitness.core.conditions import parse_condition
-from pagewitness.core.errors import BadInput
+from pagewitness.core.errors import BadInput, Refused
 
 POSITION = """() => new Promise((done) => navigator.geolocation.getCurrentPosition(
     ({ coords }) => done([coords.latitude, coords.longitude]), () => done(null), { timeout: 2000 }))"""
@@ -73,6 +74,25 @@ async def test_a_har_file_replays_in_playwright_and_holds_no_secret(agent, agent
     assert len(site.requests_to("/name")) == 1
 
 
+async def press_button(agent):
+    browser = agent.session.browser
+    await trigger_extension(await browser.tab(), await find_extension(browser, "stamp"))
+
+
+async def test_in_a_profile_an_extensions_button_can_be_pressed(agent_with):
+    folder = Path(__file__).with_name("extension")
+    agent = agent_with(own_browser=True, profile="work", folders=[folder])
+    context = await agent.session.browser.start()
+    async with context.expect_event("serviceworker") as started:
+        await agent.call("browser", action="load_extension", path=str(folder))
+    assert await (await started.value).evaluate("chrome.action.onClicked.hasListeners()")
+    await agent.show("<p>Hello")
+
+    await press_button(agent)
+
+    assert (await agent.act({"expect_title": "Pressed"})).startswith("OK")
+
+
 async def test_an_extension_is_loaded_listed_and_removed(agent_with, site, project):
     shutil.copytree(Path(__file__).with_name("extension"), project / "stamp")
     (project / "broken").mkdir()
@@ -81,6 +101,8 @@ async def test_an_extension_is_loaded_listed_and_removed(agent_with, site, proje
 
     loaded = await agent.call("browser", action="load_extension", path="stamp")
     with_it, listed = await agent.show("<p>Hello"), await agent.reply("browser", action="extensions")
+    with pytest.raises(Refused, match="only in a profile"):
+        await press_button(agent)
     await agent.call("browser", action="remove_extension", name="Stamp")
 
     assert '"Stamp" 1.2' in loaded

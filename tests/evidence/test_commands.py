@@ -1,7 +1,14 @@
 import json
+import re
+import shlex
 import sys
+from pathlib import Path
+
+import click
+from ruamel.yaml import YAML
 
 from evidence_samples import failed, passed, report_json, write
+from pagewitness.cli.main import main
 from pagewitness.evidence.history import History
 from pagewitness.evidence.model import Shard
 
@@ -78,3 +85,13 @@ def test_wrap_prints_only_the_report_as_json_and_hides_declared_secrets(cli, pro
     assert json.loads(done.stdout) == report_json(project / "out")
     assert "plum-4242" not in done.stdout
     assert "failing for 1 run" in cli("history").stdout
+
+
+def test_the_example_workflow_uses_only_real_commands_and_flags():
+    workflow = YAML(typ="safe").load(Path(__file__).parents[2] / "examples" / "github-actions.yml")
+    scripts = "\n".join(step.get("run", "") for step in workflow["jobs"]["checks"]["steps"])
+    calls = [shlex.split(call) for call in re.findall(r"\bpagewitness (.+)", scripts)]
+
+    assert [name for name, *_ in calls] == ["run", "verify"]
+    for name, *arguments in calls:
+        main.get_command(click.Context(main), name).make_context(name, arguments)

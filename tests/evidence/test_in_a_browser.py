@@ -138,3 +138,19 @@ def test_a_scrubbed_trace_holds_no_secret_and_opens_in_the_real_viewer(tab, site
     snapshot = tab.frame_locator("iframe.snapshot-visible")
     expect(snapshot.locator("p")).to_have_text("Hello redacted")
     expect(snapshot.locator("h1")).to_have_css("color", "rgb(1, 2, 3)")
+
+
+def test_a_login_is_folded_away_unless_it_went_wrong(tab, tmp_path):
+    def logging_in(button, outcome):
+        return [StepResult("open /login", phase="login"), StepResult(f"click {button}", outcome, phase="login")]
+
+    own = StepResult("expect Saved", "FAILED", failure="No Saved.")
+    steps = {"sound": [*logging_in("Enter", "OK"), own], "broken": [*logging_in("Submit", "PROBLEM"), own]}
+    write(tmp_path / "out", *(failed(name, steps=steps[name]) for name in steps))
+    tab.goto((tmp_path / "out" / "report.html").as_uri())
+    tab.evaluate("document.querySelectorAll('.check').forEach((check) => check.open = true)")
+
+    expect(tab.locator(".step").get_by_text("click Submit")).to_be_visible()
+    expect(tab.get_by_text("click Enter")).to_be_hidden()
+    tab.get_by_text("Logging in: 2 steps").click()
+    expect(tab.get_by_text("click Enter")).to_be_visible()

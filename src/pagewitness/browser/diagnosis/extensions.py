@@ -65,6 +65,9 @@ async def remove_extension(browser: Browser, extension: Extension) -> None:
 
 async def trigger_extension(tab: Tab, extension: Extension) -> None:
     """As a click on its toolbar button does."""
+    if not (tab.browser.engine.profile_folder or tab.browser.is_shared):
+        # The browser accepts the command, and then tells the extension nothing.
+        raise Refused("An extension's button works only in a profile.", hint="Start the session with --profile NAME.")
     target = (await tab.send("Target.getTargetInfo"))["targetInfo"]
     async with browser_session(tab.browser) as cdp:
         tabs = (await cdp.send("Target.getTargets", {"filter": [{"type": "tab"}]}))["targetInfos"]

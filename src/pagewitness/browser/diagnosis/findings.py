@@ -51,6 +51,10 @@ def is_page_script(url: str) -> bool:
     return bool(_PAGE_SCRIPT.match(url))
 
 
+def is_library(url: str) -> bool:
+    return bool(re.search(r"/node_modules[/_]", url))
+
+
 def time_text(milliseconds: float) -> str:
     return f"{milliseconds:.0f} ms" if milliseconds < 999.5 else f"{milliseconds / 1000:.2f} s"
 

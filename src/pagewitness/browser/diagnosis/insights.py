@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -12,6 +11,7 @@ from pagewitness.browser.diagnosis.findings import (
     Element,
     Findings,
     Line,
+    is_library,
     metric_text,
     phases_text,
     size_text,
@@ -24,7 +24,6 @@ TOPICS = ("lcp", "long-tasks", "layout-shifts", "render-blocking", "interactions
 _LONG_TASK_MS = 50
 _FORCED_LAYOUT_MS = 30
 _STARVED_MS = 200
-_LIBRARY = re.compile(r"/node_modules[/_]")
 
 
 def describe_trace(timeline: Timeline) -> Findings:
@@ -236,11 +235,11 @@ def _forced_layout(found: Findings, timeline: Timeline) -> None:
 
 def _own(stack: Sequence[Call]) -> Sequence[Call]:
     """The user's frames, if there are any: they can't change a library's."""
-    return [call for call in stack if not _LIBRARY.search(call.place.url)] or stack
+    return [call for call in stack if not is_library(call.place.url)] or stack
 
 
 def _telling(stack: Sequence[Call]) -> list[Call]:
-    return [stack[0], *[call for call in _own(stack[1:]) if call != stack[0]][:1]]
+    return [stack[0], *[call for call in stack if call != stack[0] and not is_library(call.place.url)][:1]]
 
 
 def _calls(calls: Sequence[Call]) -> Line:

@@ -226,6 +226,7 @@ def _holders(page: PageHeap, earlier: PageHeap | None) -> list[Line]:
         node: grown
         for node in page.holder
         if (grown := heap.retained[node] - had.get(heap.ids[node], 0)) >= _WORTH_TELLING_BYTES
+        and heap.type(page.holder[node]) != "code"  # A script's text, or its source map.
         and (heap.type(node).endswith("string") or not _ENGINE_CLASS.match(heap.class_name(node)))
     }
 

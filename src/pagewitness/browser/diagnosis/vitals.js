@@ -73,7 +73,7 @@ export function watchVitals(webVitals) {
   }
 }
 
-/** A short CSS selector, for a reader to find the element in their source. @param {Node | null} node */
+/** A short CSS selector and, lacking an id, the text: enough to find it in the source. @param {Node | null} node */
 export function selectorOf(node) {
   const parts = [];
   for (let at = node instanceof Element ? node : node?.parentElement; at && parts.length < 3; at = at.parentElement) {
@@ -82,5 +82,7 @@ export function selectorOf(node) {
     parts.unshift(at.localName + (id ? `#${CSS.escape(id)}` : classes.join("")));
     if (id || at.parentElement === document.body || at === document.body) break;
   }
-  return parts.join(" > ");
+  const isAnonymous = node instanceof Element && !node.getAttribute("id") && !node.matches("textarea, select");
+  const text = isAnonymous ? (node.textContent ?? "").trim().replace(/\s+/g, " ") : "";
+  return parts.join(" > ") + (text && text.length <= 40 ? ` ${JSON.stringify(text)}` : "");
 }

@@ -14,6 +14,7 @@ from pagewitness.browser.diagnosis.findings import (
     Findings,
     Line,
     Offset,
+    is_library,
     is_page_script,
     metric_text,
     phases_text,
@@ -122,8 +123,8 @@ def _long_scripts(frames: list[dict[str, Any]]) -> list[Line]:
 
 
 def _script(script: dict[str, Any]) -> Line:
-    """The browser names only the function that it called, which for a timer is the witness's wrapper."""
-    if not is_page_script(script["sourceURL"]):
+    """The browser names only the function that it called, which may be a framework's, or the witness's wrapper."""
+    if not is_page_script(script["sourceURL"]) or is_library(script["sourceURL"]):
         return [f"{clip(script['invoker'], 80)} (`audit trace` names the function)"]
     name = clip(script["sourceFunctionName"], 60) or (
         "top level" if "script" in script["invokerType"] else "(anonymous)"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from pagewitness.core.text import count_of
 from pagewitness.evidence import wording
 from pagewitness.evidence.model import Change, Problem, Request, StepResult
@@ -22,6 +24,12 @@ def timeline(steps: list[StepResult], anchor: str, *, in_full: bool) -> Html:
         shot = picture(step.screenshot, f"Step {index + 1}: {step.text}", "thumb")
         dot = el("span.dot", str(index + 1), title=step.outcome)
         rows.append(el(f"li.step.{step.outcome.lower()}", dot, body, shot, id=f"{anchor}-{index + 1}"))
+    # A login that went well is the same in every check, and would push the check's own steps out of sight.
+    routine = len(list(takewhile(lambda step: step.phase == "login" and step.outcome == "OK", steps)))
+    if not first and 1 < routine < len(steps):
+        rows[:routine] = [
+            el("li.gap", folded(f"Logging in: {count_of(routine, 'step')}", el("ol.timeline", rows[:routine])))
+        ]
     return optional("ol.timeline", rows)
 
 
