@@ -72,6 +72,7 @@ async def _round(tab: Tab, since: float, first_request: int, end: float, settled
         downloads = browser.downloads.since(browser.step_number)
         texts += [f"the download of {each.name}" for each in downloads if not (each.path or each.failure)]
         texts += ["a download"] if not downloads and time.monotonic() < download_by else []
+        texts += ["a file chooser"] if tab.awaits_chooser else []
         return texts + (["a new tab"] if browser.awaits_tab else [])
 
     if not outstanding():

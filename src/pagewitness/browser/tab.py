@@ -23,6 +23,7 @@ Result = TypeVar("Result")
 Why = Literal["dialog", "navigation", "crash", "closed"]
 MAX_FRAMES = 30
 _ASKED_NAVIGATION_SECONDS = 0.5
+_CHOOSER_SECONDS = 3
 
 
 class Interrupted(Refused):
@@ -50,6 +51,8 @@ class Tab:
         self.messages: deque[Message] = deque(maxlen=20)  # Since the last action, whether or not still shown.
         self.expected_messages: set[str] = set()
         self.file_chooser: playwright.FileChooser | None = None
+        self._catches_choosers = not self._has_window
+        self._chooser_expected_until = 0.0
         self._new_messages: deque[Message] = deque(maxlen=20)
         self._open_dialog: playwright.Dialog | None = None
         self._documents: dict[playwright.Frame, Document] = {}
@@ -91,7 +94,8 @@ class Tab:
         cdp.on("Page.frameStoppedLoading", lambda event: self._on_arrival(event["frameId"]))
         cdp.on("Page.javascriptDialogClosed", lambda _: self._set_dialog(None))
         cdp.on("Page.windowOpen", lambda _: self.browser.expect_tab())
-        await cdp.send("Page.enable")
+        cdp.on("Page.fileChooserOpened", self._on_chooser_opening)
+        await cdp.send("Page.enable", {"enableFileChooserOpenedEvent": True})
 
     def _listen_portably(self) -> None:
         def on_request(request: playwright.Request, address: str) -> None:
@@ -141,8 +145,17 @@ class Tab:
         self.browser.watch.add(Finding("problem", "crash", f"tab {self.id} crashed at {self.url}"))
         self.wake()
 
+    def _on_chooser_opening(self, _: object) -> None:
+        """Playwright tells of it some round trips later, by when the step might be over."""
+        if self._catches_choosers and not self.file_chooser:
+            self._chooser_expected_until = time.monotonic() + _CHOOSER_SECONDS
+
+    @property
+    def awaits_chooser(self) -> bool:
+        return time.monotonic() < self._chooser_expected_until
+
     def _on_file_chooser(self, chooser: playwright.FileChooser) -> None:
-        self.file_chooser = chooser
+        self.file_chooser, self._chooser_expected_until = chooser, 0
         self.wake()
 
     def add_message(self, message: Message) -> None:
@@ -163,9 +176,11 @@ class Tab:
         """In a window that a person can use, the real chooser opens at all other times."""
         if self._has_window:
             self.page.on("filechooser", self._on_file_chooser)
+        self._catches_choosers = True
         try:
             yield
         finally:
+            self._catches_choosers = not self._has_window
             if self._has_window:
                 self.page.remove_listener("filechooser", self._on_file_chooser)
 

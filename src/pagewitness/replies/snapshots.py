@@ -56,7 +56,7 @@ def rows_of(nodes: Sequence[Node]) -> list[Row]:
 
 
 def rows_that_fit(rows: Sequence[Row], budget: int) -> list[Row]:
-    """Outwards from the viewport. Text gets half of the budget at first, so that a long read leaves room for controls."""
+    """Outwards from the viewport. Text gets half of the budget at first, which leaves room for far controls."""
     order = sorted(
         (row for row in rows if row.node["role"] != "gap"),
         key=lambda row: (not row.urgent, max(row.node["far"], -3 * row.node["far"])),
@@ -118,7 +118,11 @@ def as_yaml(rows: Sequence[Row], *, boxes: bool = False) -> list[str]:
             role = own if own in (*_NAMED_BY_TEXT, "paragraph") else "generic"
         if role in ("text", "generic", "paragraph"):
             name, value = "", name
-        marks = [*_states(row), *["active"] * row.details.get("focused", False), *([f"ref={row.ref}"] if row.ref else [])]
+        marks = [
+            *_states(row),
+            *["active"] * row.details.get("focused", False),
+            *([f"ref={row.ref}"] if row.ref else []),
+        ]
         marks = [] if role == "text" else marks + ["cursor=pointer"] * (role == "clickable")
         marks += [f"box={','.join(map(str, row.details['box']))}"] if boxes and row.ref and row.details else []
         words = ["generic" if role == "clickable" else role, *([quote(name, 900)] if name else [])]

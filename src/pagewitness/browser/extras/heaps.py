@@ -56,7 +56,14 @@ class HeapTables:
     def _row(self, node: int) -> tuple[object, ...]:
         heap = self.heap
         name = f"Detached {heap.name(node)}" if heap.is_detached(node) else heap.name(node)
-        return heap.ids[node], name, heap.type(node), self._distances.get(node, ""), heap.sizes[node], heap.retained[node]
+        return (
+            heap.ids[node],
+            name,
+            heap.type(node),
+            self._distances.get(node, ""),
+            heap.sizes[node],
+            heap.retained[node],
+        )
 
     def nodes(self, nodes: Iterable[int], order: str = "retainedSize") -> Table:
         sizes = self.heap.sizes if order == "selfSize" else self.heap.retained
@@ -168,7 +175,9 @@ class HeapTables:
             if heap.type(node) == "string":
                 counts[heap.name(node)] += 1
                 sizes[heap.name(node)] += heap.sizes[node]
-        return "value,count,selfSize", [(text, counts[text], size) for text, size in sizes.most_common() if counts[text] > 1]
+        return "value,count,selfSize", [
+            (text, counts[text], size) for text, size in sizes.most_common() if counts[text] > 1
+        ]
 
     def _new_since(self, other: HeapTables) -> dict[str, list[int]]:
         known, groups = {other.heap.ids[node] for node in other.heap.reachable}, dict[str, list[int]]()

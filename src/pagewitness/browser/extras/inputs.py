@@ -5,8 +5,8 @@ from __future__ import annotations
 import base64
 import json
 import mimetypes
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from playwright.async_api import Error, FileChooser
@@ -83,8 +83,8 @@ def drop(data: Mapping[str, str]) -> Handler:
     return handle
 
 
-@contextmanager
-def watching_choosers(tab: Tab) -> Iterator[list[FileChooser]]:
+@asynccontextmanager
+async def watching_choosers(tab: Tab) -> AsyncIterator[list[FileChooser]]:
     seen: list[FileChooser] = []
 
     def keep(chooser: FileChooser) -> None:
@@ -92,7 +92,8 @@ def watching_choosers(tab: Tab) -> Iterator[list[FileChooser]]:
 
     tab.page.on("filechooser", keep)
     try:
-        yield seen
+        async with tab.catching_file_choosers():
+            yield seen
     finally:
         tab.page.remove_listener("filechooser", keep)
 

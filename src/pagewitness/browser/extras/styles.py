@@ -41,7 +41,9 @@ async def matched_rules(element: Element) -> list[str]:
 
 def _rules(styles: dict[str, Any], sheets: dict[str, Any], prefix: str) -> list[str]:
     found = [("element.style", styles.get("inlineStyle"))]
-    for rule in (match["rule"] for match in reversed(styles.get("matchedCSSRules", ()))):
+    for match in reversed(styles.get("matchedCSSRules", ())):
+        rule = match["rule"]
+        selector = ", ".join(rule["selectorList"]["selectors"][index]["text"] for index in match["matchingSelectors"])
         if rule["origin"] == "user-agent" and prefix:
             continue
         source = f"{rule['origin']} stylesheet"
@@ -49,7 +51,7 @@ def _rules(styles: dict[str, Any], sheets: dict[str, Any], prefix: str) -> list[
             line = int(sheet["startLine"] + rule["style"].get("range", {}).get("startLine", 0)) + 1
             source = f"{sheet['sourceURL'].rpartition('/')[2] or '<style>'}:{line}"
         wrappers = [f"{word} {each['text']} " for key, word in _WRAPPERS.items() for each in rule.get(key, ())]
-        found.append((f"{''.join(wrappers)}{rule['selectorList']['text']} ({source})", rule["style"]))
+        found.append((f"{''.join(wrappers)}{selector} ({source})", rule["style"]))
     return [
         "\n".join([f"{prefix}{one_line(head)} {{", *declared, "}"])
         for head, style in found

@@ -24,7 +24,7 @@ from pagewitness.core.errors import BadInput
 from pagewitness.core.files import unused_path, write_atomically
 from pagewitness.core.reply import Reply
 from pagewitness.core.steps import parse_steps
-from pagewitness.core.text import count_of
+from pagewitness.core.text import count_of, quote
 from pagewitness.mcp.dialects.declare import Dialect
 from pagewitness.mcp.dialects.flags import Setup
 from pagewitness.replies.budget import count_that_fit, tokens
@@ -36,7 +36,7 @@ from pagewitness.tools._shared import element_for, late_lines, ready_tab
 
 # Prompts for these servers expect a whole page at once, and have no `look more`.
 WHOLE_BUDGET = 12_000
-_QUOTED = re.compile(r'("(?:[^"\\]|\\.)*")')
+_MAX_DIALOGS = 5
 _FORMATS = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp"}
 
 
@@ -71,7 +71,10 @@ class Call:
         return WHOLE_BUDGET if settings.source_of("budget") == "default" else settings.budget
 
     def translate(self, lines: Sequence[str]) -> list[str]:
-        return [translate(self.dialect, line) for line in lines]
+        return [self.dialect.translate(line) for line in lines]
+
+    def text_of(self, reply: Reply) -> str:
+        return "\n".join(self.translate(reply.text.split("\n")))
 
     async def late_lines(self) -> list[str]:
         return self.translate(await late_lines(self.session))
@@ -93,6 +96,16 @@ class Call:
         changes = [line for line in reply.data["page"] if not line.startswith("came and went")]
         report = [line for line in reply.text.split("\n") if line not in set(changes)]
         return Done(bool(reply.exit_code), self.translate(report), self.translate(changes))
+
+    async def clear_dialogs(self) -> list[str]:
+        """For dialects with no tool for dialogs, where one would block the page for good. Nothing is agreed to."""
+        lines = []
+        for _ in range(_MAX_DIALOGS):
+            if not (tab := self.session.browser.current) or not (dialog := tab.dialog):
+                break
+            done = await self.act({"dialog": "accept" if dialog.kind == "beforeunload" else "dismiss"})
+            lines += [f"{dialog.kind} {quote(dialog.message, 300)} was shown", *done.report, *done.changes]
+        return lines
 
     async def rows(
         self,
@@ -169,17 +182,6 @@ class Call:
         if (smaller := await asyncio.to_thread(picture.for_a_model)) is not picture:
             content = await asyncio.to_thread(media.encode, smaller, format, quality, most)
         return path, [{"mime": f"image/{format}", "base64": base64.b64encode(content).decode()}], smaller.note
-
-
-def translate(dialect: Dialect, line: str) -> str:
-    parts = _QUOTED.split(line)
-    return "".join(part if index % 2 else dialect.rewrite(part) for index, part in enumerate(parts))
-
-
-def reworded(text: str, phrases: Mapping[str, str]) -> str:
-    for ours, theirs in phrases.items():
-        text = re.sub(ours, theirs, text)
-    return text
 
 
 def fenced(language: str, text: str) -> str:

@@ -12,8 +12,8 @@ from pagewitness.core.errors import Refused
 from pagewitness.core.reply import Reply
 from pagewitness.core.text import count_of, one_line, quote, to_json
 from pagewitness.mcp.dialects import logs
-from pagewitness.mcp.dialects.call import Call, fenced, reworded
-from pagewitness.mcp.dialects.declare import Dialect, flag, number, record, text
+from pagewitness.mcp.dialects.call import Call, fenced
+from pagewitness.mcp.dialects.declare import PERSON_HINT, Dialect, flag, number, record, text
 from pagewitness.mcp.dialects.flags import no_flags
 from pagewitness.replies.lines import lines_of
 from pagewitness.replies.search import search
@@ -32,7 +32,7 @@ _PHRASES = {
     "see logs": "see get_console_logs",
 }
 _SELECTOR = text("A CSS selector that fits one visible element")
-DIALECT = Dialect("cdp", no_flags, lambda part: reworded(part, _PHRASES))
+DIALECT = Dialect("cdp", no_flags, _PHRASES, {PERSON_HINT: "Try again once they hand back."})
 tool = DIALECT.tool
 
 
@@ -46,15 +46,10 @@ def _target(call: Call) -> str | None:
 
 
 async def act(call: Call, step: dict[str, object]) -> Reply:
-    """This dialect has no tool for dialogs, so one would block the page for good."""
+    before = await call.clear_dialogs()
     done = await call.act(step)
     lines = [line for line in (*done.report, *done.changes) if not line.startswith("dialog open")]
-    if (tab := call.session.browser.current) and (dialog := tab.dialog):
-        accepts = dialog.kind in ("alert", "beforeunload")
-        lines.append(f"{dialog.kind} {quote(dialog.message, 300)} was {'accepted' if accepts else 'dismissed'}")
-        after = await call.act({"dialog": "accept" if accepts else "dismiss"})
-        lines += [*after.report, *after.changes]
-    return done.reply(lines)
+    return done.reply([*lines, *before, *await call.clear_dialogs()])
 
 
 @tool("navigate_to_url", "Open a URL and wait for it to load.", "act", record("url", url=text()), "open")
@@ -95,10 +90,9 @@ async def type_text(call: Call) -> Reply:
 
 
 async def run_code(call: Call, code: str) -> str:
-    value, events = await call.script(tab := await call.tab(), code)
-    if tab.dialog:
-        events += (await call.act({"dialog": "dismiss"})).report
-    return "\n".join([call.fit(to_json(value)), *events])
+    before = await call.clear_dialogs()
+    value, events = await call.script(await call.tab(), code)
+    return "\n".join([call.fit(to_json(value)), *before, *events, *await call.clear_dialogs()])
 
 
 @tool(
@@ -157,7 +151,7 @@ _INSPECT = record("selector", selector=_SELECTOR)
 
 @tool("inspect_element", "An element's state, box, attributes and computed styles.", "inspect", _INSPECT)
 async def inspect_element(call: Call) -> str:
-    return "\n".join(call.translate((await inspect(call.session, f"css={call['selector']}")).text.split("\n")))
+    return call.text_of(await inspect(call.session, f"css={call['selector']}"))
 
 
 _FIND = record("description", description=text("Such as: the login button"))

@@ -93,7 +93,7 @@ def lacking(takes: Literal["switch", "one", "many"], *, restricts: bool = False)
 
 HEADLESS = Flag("switch", lambda setup, value: setup.flags.update(headed=not value))
 IGNORE_CERTIFICATES = Flag("switch", lambda setup, value: setup.context.update(ignore_https_errors=value))
-UNRESTRICTED_FILES = Flag("switch", lambda setup, value: value and setup.add("folders", Path.cwd().anchor))
+UNRESTRICTED_FILES = Flag("switch", lambda setup, on: setup.add("folders", *[Path.cwd().anchor] * on))
 
 
 def absolute(path: str) -> str:

@@ -7,9 +7,9 @@ import sys
 from pagewitness.core.redaction import mask_fields
 from pagewitness.core.reply import Reply
 from pagewitness.core.text import one_line, quote
-from pagewitness.mcp.dialects.call import Call, reworded
+from pagewitness.mcp.dialects.call import Call
 from pagewitness.mcp.dialects.cdp import act, run_code
-from pagewitness.mcp.dialects.declare import Dialect, record, text
+from pagewitness.mcp.dialects.declare import PERSON_HINT, Dialect, record, text
 from pagewitness.mcp.dialects.flags import no_flags
 from pagewitness.tools import _handing
 from pagewitness.tools import browser as browser_tool
@@ -17,15 +17,11 @@ from pagewitness.tools import browser as browser_tool
 _PHRASES = {
     r" \[e\d+\]": "",
     "look with find, in or more": "read them with execute_script",
-    r"Call human \{": "Call pause_for_manual_control to wait {",
 }
-DIALECT = Dialect("handoff", no_flags, lambda part: reworded(part, _PHRASES))
+_HINTS = {PERSON_HINT: "pause_for_manual_control waits for them; resume_automation ends the pause."}
+DIALECT = Dialect("handoff", no_flags, _PHRASES, _HINTS)
 DIALECT.resources["resource://page/snapshot"] = "capture_page_context"
 tool = DIALECT.tool
-
-
-def _translated(call: Call, reply: Reply) -> str:
-    return "\n".join(call.translate(reply.text.split("\n")))
 
 
 @tool("start_automation", "Start the browser if need be, and open a URL.", "act", record("url", url=text()), "open")
@@ -45,12 +41,12 @@ async def pause_for_manual_control(call: Call) -> str:
         print(f"pagewitness: paused for a person. Panel: {asked.data['panel']}", file=sys.stderr, flush=True)
     while (reply := await _handing.answer(session, "wait")).data["outcome"] == "WAITING":
         pass
-    return _translated(call, reply)
+    return call.text_of(reply)
 
 
 @tool("resume_automation", "Give the browser back to the automation, on the person's behalf.", "human")
 async def resume_automation(call: Call) -> str:
-    return _translated(call, await _handing.answer(call.session, door="resume"))
+    return call.text_of(await _handing.answer(call.session, door="resume"))
 
 
 @tool("capture_page_context", "The page's address, title and outline, and a picture of it.", "look")

@@ -22,7 +22,7 @@ from pagewitness.core.text import quote
 from pagewitness.core.verbs import VERBS
 from pagewitness.host.host import Host
 from pagewitness.host.served import Served
-from pagewitness.mcp.dialects.call import Call, translate
+from pagewitness.mcp.dialects.call import Call
 from pagewitness.mcp.dialects.declare import Dialect, ForeignTool
 from pagewitness.mcp.dialects.flags import Setup
 from pagewitness.mcp.server import result_of, with_progress
@@ -70,7 +70,7 @@ class Translator:
         except PagewitnessError as error:
             reply = Reply.of_error(error)
         if "error" in reply.data:
-            lines = [self.dialect.error_heading, *(translate(self.dialect, line) for line in reply.text.split("\n"))]
+            lines = [self.dialect.error_heading, *map(self.dialect.translate, reply.text.split("\n"))]
             reply.text = "\n".join(filter(None, lines))
         return reply
 

@@ -315,7 +315,5 @@ def _device(viewport: str | None) -> tuple[str, dict[str, Any]]:
 
 @tool("navigate", "Open a URL.", "act", record("url", url=text()), "slim open")
 async def slim_navigate(call: Call) -> Reply:
-    done = await call.act({"open": call["url"]})
-    if (tab := call.session.browser.current) and tab.dialog:
-        done = await call.act({"dialog": "accept"})
-    return done.reply([*done.report, *done.changes[:1]])
+    before, done = await call.clear_dialogs(), await call.act({"open": call["url"]})
+    return done.reply([*done.report, *done.changes[:1], *before, *await call.clear_dialogs()])

@@ -40,10 +40,6 @@ class Traces:
         self.last: Reply | None = None
 
 
-def _said(call: Call, reply: Reply) -> str:
-    return "\n".join(call.translate(reply.text.split("\n")))
-
-
 async def _conclude(call: Call, reply: Reply, path: Path | None) -> str:
     call.session.feature(Traces).last = reply
     if path:
@@ -55,7 +51,7 @@ async def _conclude(call: Call, reply: Reply, path: Path | None) -> str:
         reply.text = reply.text.replace(str(saved), str(path))
     names = [f"  - insight name: {name}" for name, topic in _INSIGHTS.items() if reply.data["findings"].get(topic)]
     return "\n".join(
-        [_said(call, reply), f"## insight set id: {_SET_ID}", "Available insights:", *(names or ["  none"])]
+        [call.text_of(reply), f"## insight set id: {_SET_ID}", "Available insights:", *(names or ["  none"])]
     )
 
 
@@ -85,9 +81,9 @@ async def start_trace(call: Call) -> Reply | str:
         await asyncio.sleep(_AUTO_STOP_SECONDS)
         return await _conclude(call, await _diagnosis.stop_trace(session), path)
     if not call.get("reload", True):
-        return _said(call, started)
+        return call.text_of(started)
     done = await call.act({"reload": True, "tab": tab.id})
-    return done.reply([*done.report, _said(call, started)])
+    return done.reply([*done.report, call.text_of(started)])
 
 
 @tool(
@@ -129,7 +125,7 @@ async def lighthouse_audit(call: Call) -> str:
     file = str(call.path_for(call["outputDirPath"]) / "report.html") if call.get("outputDirPath") else ""
     how = {"mode": call.get("mode", "navigation"), "device": call.get("device", "desktop")}
     tab = await ready_page(call)
-    return _said(call, await _diagnosis.lighthouse(call.session, tab, file=file, categories=_CATEGORIES, **how))
+    return call.text_of(await _diagnosis.lighthouse(call.session, tab, file=file, categories=_CATEGORIES, **how))
 
 
 _ID = record("id", id=text("From list_extensions"))

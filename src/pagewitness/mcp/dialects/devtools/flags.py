@@ -13,6 +13,7 @@ from pagewitness.mcp.dialects import flags
 from pagewitness.mcp.dialects.flags import Flag, Flags, Setup, Unsupported, absolute, always, lacking, option, setting
 
 _USUAL_GROUPS = ("input", "navigation", "emulation", "performance", "network", "debugging", "memory")
+_FORMATS = ("png", "jpeg", "webp")
 _URL_PATTERN = re.compile(r"(\*|https?|wss?)://([\w.*-]+|\[[\da-f:]+\])(:\d+|:\*)?(/\*)?")
 
 
@@ -64,8 +65,8 @@ FLAGS = Flags(
         "accept-insecure-certs": flags.IGNORE_CERTIFICATES,
         "allowed-url-pattern": Flag("many", _allow, restricts=True),
         "blocked-url-pattern": Flag("many", lambda setup, all: setup.add("blocked_origins", *_origins(all)), True),
-        "javascript-evaluation": Flag("switch", lambda setup, on: on or setup.add("disabled", "scripts")),
-        "file-navigations": Flag("switch", lambda setup, on: on or setup.add("blocked_origins", "file:")),
+        "javascript-evaluation": Flag("switch", lambda setup, on: setup.add("disabled", *["scripts"] * (not on))),
+        "file-navigations": Flag("switch", lambda setup, on: setup.add("blocked_origins", *["file:"] * (not on))),
         "filesystem-root workspace": Flag("many", _workspace),
         "allow-unrestricted-paths": flags.UNRESTRICTED_FILES,
         "screenshot-format": option("image_format", convert=lambda name: _FORMATS[_FORMATS.index(name)]),
@@ -82,7 +83,6 @@ FLAGS = Flags(
         "ignore-default-chrome-arg": lacking("many"),
     }
 )
-_FORMATS = ("png", "jpeg", "webp")
 
 
 def _running_chrome(folder: Path | None) -> str:

@@ -15,6 +15,7 @@ from pagewitness.core.steps import MAX_VALUE_LENGTH
 from pagewitness.core.text import one_line, to_json
 from pagewitness.mcp.dialects import logs
 from pagewitness.mcp.dialects.call import Call, fenced
+from pagewitness.mcp.dialects.cdp import run_code
 from pagewitness.mcp.dialects.declare import choice, flag, many, record, text, whole
 from pagewitness.mcp.dialects.devtools.replies import (
     PAGING,
@@ -103,10 +104,7 @@ async def evaluate_script(call: Call) -> str:
 
 @tool("evaluate", "Run JavaScript in the page; returns JSON.", "evaluate", record("script", script=text()), "slim")
 async def slim_evaluate(call: Call) -> str:
-    value, events = await call.script(await call.tab(), call["script"])
-    if (tab := call.session.browser.current) and tab.dialog:
-        events += (await call.act({"dialog": "dismiss"})).report
-    return "\n".join([call.fit(to_json(value)), *events])
+    return await run_code(call, call["script"])
 
 
 def _type_of(entry: ConsoleEntry) -> str:

@@ -12,8 +12,8 @@ from pagewitness.core.errors import BadInput, Refused
 from pagewitness.core.redaction import mask_fields
 from pagewitness.core.reply import Reply
 from pagewitness.core.text import count_of, one_line, quote
-from pagewitness.mcp.dialects.call import Call, Done, reworded
-from pagewitness.mcp.dialects.declare import Dialect, Schema, flag, record, text, whole
+from pagewitness.mcp.dialects.call import Call, Done
+from pagewitness.mcp.dialects.declare import DIALOG_HINT, PERSON_HINT, Dialect, Schema, flag, record, text, whole
 from pagewitness.mcp.dialects.devtools.flags import read_flags
 from pagewitness.replies.snapshots import UID_PREFIX, as_uid_tree
 
@@ -36,7 +36,12 @@ _PHRASES = {
     "with `mode` start.*": "with performance_start_trace.",
     "audit memory again": "take another snapshot",
 }
-DIALECT = Dialect("devtools", read_flags, lambda part: reworded(part, _PHRASES))
+_HINTS = {
+    DIALOG_HINT: "Answer it with handle_dialog.",
+    PERSON_HINT: "Try again once they hand back.",
+    'Add "tab": ': "Give the pageId of its page.",
+}
+DIALECT = Dialect("devtools", read_flags, _PHRASES, _HINTS)
 tool = DIALECT.tool
 UID = text("From the latest snapshot")
 WITH_SNAPSHOT = flag("Answer with a snapshot, not with the page's changes")

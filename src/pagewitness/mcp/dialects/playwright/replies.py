@@ -15,8 +15,8 @@ from pagewitness.core.errors import BadInput, Refused
 from pagewitness.core.redaction import mask_fields
 from pagewitness.core.reply import Reply
 from pagewitness.core.text import count_of, one_line, quote
-from pagewitness.mcp.dialects.call import Call, Done, fenced, reworded
-from pagewitness.mcp.dialects.declare import Dialect, Schema, text
+from pagewitness.mcp.dialects.call import Call, Done, fenced
+from pagewitness.mcp.dialects.declare import DIALOG_HINT, PERSON_HINT, Dialect, Schema, text
 from pagewitness.mcp.dialects.playwright.flags import read_flags
 from pagewitness.replies.snapshots import as_yaml
 from pagewitness.session.session import Session
@@ -36,7 +36,8 @@ _PHRASES = {
     "Look (again|at the page)": "Take a snapshot",
     "look with find, in or more": "take a snapshot",
 }
-DIALECT = Dialect("playwright", read_flags, lambda part: reworded(part, _PHRASES), "### Error")
+_HINTS = {DIALOG_HINT: "Answer it with browser_handle_dialog.", PERSON_HINT: "Try again once they hand back."}
+DIALECT = Dialect("playwright", read_flags, _PHRASES, _HINTS, "### Error")
 tool = DIALECT.tool
 
 
