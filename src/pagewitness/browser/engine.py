@@ -24,6 +24,11 @@ from pagewitness.core.text import one_line
 
 START_SECONDS = 60
 _CLOSE_SECONDS = 10
+# Without these, the pointer never enters a frame of another site.
+_FIREFOX_PREFERENCES: dict[str, Any] = {
+    "remote.events.async.mouse.enabled": True,
+    "remote.events.async.wheel.enabled": True,
+}
 
 
 def first_line(error: BaseException) -> str:
@@ -131,8 +136,10 @@ class Engine:
             options["proxy"] = _proxy(settings.proxy)
         if self._own_fence and settings.engine == "chromium":
             options["args"] += fence.CHROMIUM_ARGUMENTS
-        elif self._own_fence and settings.engine == "firefox":
-            options["firefox_user_prefs"] = fence.FIREFOX_PREFERENCES
+        elif settings.engine == "firefox":
+            options["firefox_user_prefs"] = _FIREFOX_PREFERENCES | (
+                fence.FIREFOX_PREFERENCES if self._own_fence else {}
+            )
         arguments = [*options["args"], *settings.browser_args, *self.launch_options.get("args", ())]
         arguments = chromium_switches(arguments) if settings.engine == "chromium" else arguments
         return {**options, **self.launch_options, **self._own_fence, "args": arguments}

@@ -8,7 +8,7 @@ from typing import Any
 
 from pagewitness.browser import pointer
 from pagewitness.browser.attempt import Attempt
-from pagewitness.browser.document import Element, Objection, Replaced
+from pagewitness.browser.document import Document, Element, Objection, Replaced
 from pagewitness.browser.refusals import NotYet
 from pagewitness.browser.tab import Interrupted
 from pagewitness.core.errors import Refused
@@ -49,6 +49,19 @@ async def _focus(attempt: Attempt, element: Element, field: Field, select: str) 
             raise Refused(f"{element} does not take the focus.", hint="Something else on the page holds on to it.")
 
 
+async def _insert(document: Document, text: str) -> None:
+    # Firefox's protocol cannot insert text, and Playwright's stand-in goes unnoticed by frameworks and editors.
+    if document.tab.browser.settings.engine == "firefox":
+        await document.call("insertText", text=text)
+    else:
+        await document.tab.page.keyboard.insert_text(text)
+
+
+async def _type(document: Document, text: str) -> None:
+    for keys, other in re.findall(r"([ -~\n\r\t]+)|([^ -~\n\r\t])", text):
+        await (document.tab.page.keyboard.type(keys) if keys else _insert(document, other))
+
+
 async def fill(attempt: Attempt) -> None:
     value, keyboard = attempt.step.value or "", attempt.tab.page.keyboard
 
@@ -72,7 +85,7 @@ async def fill(attempt: Attempt) -> None:
         if field["kind"] == "editor":
             await attempt.deliver(keyboard.press("ControlOrMeta+a"))
             await element.document.call("drawn")  # Editors learn of a selection a moment later.
-        await attempt.deliver(keyboard.insert_text(value) if value else keyboard.press("Delete"))
+        await attempt.deliver(_insert(element.document, value) if value else keyboard.press("Delete"))
     if (shown := await _read_back(attempt, element)) is not None:
         _compare(attempt, element, field, value, shown)
 
@@ -155,7 +168,9 @@ async def _focus_for_keys(attempt: Attempt, text: str) -> tuple[Element, Field] 
 async def type_text(attempt: Attempt) -> None:
     text = attempt.step.subject
     focus = await _focus_for_keys(attempt, text)
-    await attempt.deliver(attempt.tab.page.keyboard.type(text), seconds=len(text) * _SECONDS_PER_KEY)
+    await attempt.deliver(
+        _type(focus[0].document if focus else attempt.tab.main, text), seconds=len(text) * _SECONDS_PER_KEY
+    )
     if focus is None or focus[1]["kind"] not in ("text", "editor"):
         attempt.record.notes.append(f"the keys went to {focus[0] if focus else 'the page'}, which is no text field")
         return

@@ -56,6 +56,13 @@ export function focus(element, select) {
   return true;
 }
 
+/** At the focus, for a browser that cannot be told to. @param {string} data */
+export function insertText(data) {
+  enterInput();
+  const asking = new InputEvent("beforeinput", { inputType: "insertText", data, bubbles: true, cancelable: true, composed: true });
+  if (focused()?.dispatchEvent(asking)) document.execCommand("insertText", false, data);
+}
+
 /** @param {Element} element */
 function announceChange(element) {
   element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));

@@ -5,7 +5,7 @@ import { brief, facts, inspect, markup, record, tables } from "./describe.js";
 import { run } from "./data.js";
 import { detailsOf } from "./details.js";
 import { adoptRoot, attribute, box, focused, forget, holds, queryAll, style } from "./dom.js";
-import { chooseOptions, fieldIn, focus, readField, setField, showsChoice } from "./fields.js";
+import { chooseOptions, fieldIn, focus, insertText, readField, setField, showsChoice } from "./fields.js";
 import { candidates } from "./fingerprint.js";
 import { Refusal, documentId, elementOf, handleOf, identityOf } from "./handles.js";
 import { boxesOfTexts, shownTexts } from "./masks.js";
@@ -69,6 +69,7 @@ const calls = {
   },
   readField: ({ handle }) => readField(elementOf(handle)),
   focus: ({ handle, select }) => focus(elementOf(handle), select),
+  insertText: ({ text }) => insertText(text),
   setField: ({ handle, value }) => setField(elementOf(handle), value),
   chooseOptions: ({ handle, values }) => chooseOptions(elementOf(handle), values),
   showsChoice: ({ handle, value }) => showsChoice(elementOf(handle), value),
