@@ -2,10 +2,11 @@
 
 import shutil
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 RELEASES = ("4.1", "7.0")
 USER, PASSWORD = "admin", "plum-orchard-42"
@@ -82,10 +83,17 @@ def serving(work, release):
     project = install(work, release)
 
     def reset():
-        shutil.copy(project / "first.sqlite3", project / "next.sqlite3")
-        (project / "next.sqlite3").replace(project / "db.sqlite3")
+        with (
+            closing(sqlite3.connect(project / "db.sqlite3", timeout=30)) as now,
+            closing(sqlite3.connect(":memory:")) as fresh,
+        ):
+            with closing(sqlite3.connect(project / "first.sqlite3")) as first:
+                first.backup(fresh)
+            logins = now.execute("select * from django_session").fetchall()
+            fresh.executemany("insert into django_session values (?, ?, ?)", logins)
+            fresh.commit()
+            fresh.backup(now)
 
-    reset()
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command = [work / f"w{release}" / "bin" / "python", "manage.py", "runserver", f"127.0.0.1:{port}", "--noreload"]

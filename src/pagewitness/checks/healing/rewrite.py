@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ruamel.yaml import YAML, YAMLError, nodes
+from ruamel.yaml import YAML, nodes
+from ruamel.yaml.error import YAMLError
 
 from pagewitness.checks.document import MAX_BYTES, Place
 from pagewitness.checks.saving.writer import scalar

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from pagewitness.browser.document import Element, Objection, Replaced
 from pagewitness.browser.tab import Tab
@@ -22,7 +23,7 @@ class Match:
 
 async def candidates_for(tab: Tab, wanted: Traits, scopes: list[Element] | None = None) -> list[Element]:
     texts = [text.lower() for text in (*wanted.name.split()[:6], *wanted.row, wanted.key) if text]
-    wish = {"role": wanted.role, "tag": wanted.tag, "texts": texts, "limit": MAX_CANDIDATES}
+    wish: dict[str, Any] = {"role": wanted.role, "tag": wanted.tag, "texts": texts, "limit": MAX_CANDIDATES}
     found: list[Element] = []
     for document in (tab.main, *tab.frames()):
         within = [scope.handle for scope in scopes if scope.document is document] if scopes else None

@@ -24,3 +24,5 @@ steps:
     in: row "${email}"
   - expect: css=#members
     text: "7"
+  - reload
+  - expect: row "${email}"

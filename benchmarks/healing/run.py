@@ -1,0 +1,194 @@
+"""How often a changed target is healed, and how often a wrong element is taken for it. See docs/heal.md."""
+
+import argparse
+import asyncio
+import json
+import subprocess
+import sys
+import tempfile
+import zlib
+from collections import Counter, defaultdict
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import wagtails
+from cases import CHANGES, DJANGO_LOGIN, LOGIN, LOSSES, targets
+
+from pagewitness.browser.engine import Engine
+from pagewitness.browser.locate import find_one
+from pagewitness.checks.general import Generaliser
+from pagewitness.checks.healing.choice import CONFIRM
+from pagewitness.checks.healing.effects import difference
+from pagewitness.checks.healing.proposal import propose
+from pagewitness.checks.lock import effects_of, recorded
+from pagewitness.core.errors import Refused
+from pagewitness.core.settings import load_settings
+from pagewitness.core.steps import parse_step
+from pagewitness.demo.app import DemoApp
+from pagewitness.session.session import Session
+
+HERE = Path(__file__).parent
+sys.path.append(str(HERE.parent.parent / "tests"))
+import django_admin  # noqa: E402
+
+REDESIGN = (HERE / "redesign.js").read_text().strip().removesuffix(";")
+WAGTAIL_LOGIN = [
+    {"fill": "css=#id_username", "value": wagtails.USER},
+    {"fill": "css=#id_password", "value": wagtails.PASSWORD},
+]
+OUTCOMES = ("healed", "left to a person", "not healed", "wrong, and stopped", "wrong, and passed")
+
+
+@dataclass
+class App:
+    session: Session
+    login: list
+    reset: object
+
+    async def do(self, step):
+        record = await self.session.perform(parse_step(step))
+        if record.failure:
+            raise Refused(f"{step}: {record.failure}")
+        return record
+
+    async def show(self, page, lead_up=()):
+        self.reset()
+        if "login" in page and self.session.browser.context:
+            await self.session.browser.context.clear_cookies()
+        if "login" in (await self.do({"open": page})).url and "login" not in page:
+            for step in (*self.login, {"press": "Enter"}, {"open": page}):
+                await self.do(step)
+        for step in lead_up:
+            await self.do(step)
+        return self.session.browser.current
+
+
+async def record(app, target):
+    tab = await app.show(target.page, target.lead_up)
+    step = parse_step(target.step)
+    if target.by_path:
+        element, _ = await find_one(tab, step.subject, "click")
+        step = replace(step, subject=f"css={(await element.call('inspect'))['selector']}")
+    elif target.app == "wagtail":  # As `save` would write it.
+        await app.do({"hover": step.subject})
+        hit = app.session.journal[-1].hit
+        step = replace(step, subject=hit.target, within=hit.within)
+    done = await app.do(step.to_data())
+    return step, recorded({}, done, Generaliser(app.session.redactor))
+
+
+async def heal(app, target, step, recording):
+    """The outcome and why, by the functions that `run --heal` calls. None if the target was not broken."""
+    session, tab = app.session, app.session.browser.current
+    try:
+        await find_one(tab, step.subject, "any" if target.app == "wagtail" else "click", step.within)
+        return None
+    except Refused:
+        proposal = await propose(tab, step, recording)
+    if proposal is None:
+        return "not healed", "no candidate"
+    _, handle = session.browser.refs.look_up(proposal.hit.ref)
+    is_right = await tab.page.evaluate("(handle) => __pagewitness.elementOf(handle) === window.truth", handle)
+    said = f"{'right' if is_right else 'wrong'} {proposal.hit.target} {proposal.score:.2f}"
+    if proposal.doubt:
+        return (
+            "left to a person" if is_right and proposal.doubt == CONFIRM else "not healed",
+            f"{said}: {proposal.doubt}",
+        )
+    done = await session.perform(proposal.applied_to(step, str))
+    why_not = done.failure or difference(recording.effects, effects_of(done, Generaliser(session.redactor)))
+    for check in target.checks:
+        why_not = why_not or (await session.perform(parse_step(check))).failure
+    if is_right:
+        return "not healed" if why_not else "healed", f"{said}: {why_not}"
+    return "wrong, and stopped" if why_not else "wrong, and passed", f"{said}: {why_not}"
+
+
+async def seeded(app, target):
+    step, recording = await record(app, target)
+    for kind, (name, changes) in (CHANGES | LOSSES).items():
+        tab = await app.show(target.page, target.lead_up)
+        element, _ = await find_one(tab, step.subject, "click", step.within)
+        seed = zlib.crc32(f"{target.step}{kind}".encode()) % 2147483646 + 1
+        wish = {"handle": element.handle, "changes": changes, "name": target.names[name], "seed": seed}
+        await tab.page.evaluate(REDESIGN, wish)
+        yield kind, kind in LOSSES, await heal(app, target, step, recording)
+
+
+async def upgraded(old, new, target):
+    step, recording = await record(old, target)
+    tab = await new.show(target.new_page)
+    truth, *within = target.truth
+    if truth:
+        element, _ = await find_one(tab, truth, "click", *within)
+        await tab.page.evaluate("(handle) => void (window.truth = __pagewitness.elementOf(handle))", element.handle)
+    kind = "Wagtail, gone" if not truth else "Wagtail, by CSS path" if target.by_path else "Wagtail, as saved"
+    yield kind, not truth, await heal(new, target, step, recording)
+
+
+def start_apps(held, names, work, settings, engine):
+    def app(url, login, reset):
+        return App(Session(settings, engine=engine, base_url=url), login, reset)
+
+    apps = {}
+    if "demo" in names:
+        demo = held.enter_context(DemoApp())
+        apps["demo"] = app(demo.url, LOGIN, demo.reset)
+    if "django" in names:
+        folder = django_admin.make_project(Path(held.enter_context(tempfile.TemporaryDirectory())))
+        more = "from django.contrib.auth.models import User; [*map(User.objects.create_user, ['grace', 'alan'])]"
+        subprocess.run([sys.executable, "manage.py", "shell", "-v0", "-c", more], cwd=folder, check=True)
+        apps["django"] = app(held.enter_context(django_admin.serving(folder)), DJANGO_LOGIN, lambda: None)
+    for release in wagtails.RELEASES if "wagtail" in names else ():
+        url, reset = held.enter_context(wagtails.serving(work, release))
+        apps[release] = app(url, WAGTAIL_LOGIN, reset)
+    return apps
+
+
+async def measure(arguments):
+    chosen = [each for each in targets() if each.half == arguments.half and each.app in arguments.apps]
+    settings = load_settings({"home": arguments.work / "home", "timeout": 20})
+    engine, rows = Engine(settings), []
+    with ExitStack() as held:
+        apps = start_apps(held, arguments.apps, arguments.work, settings, engine)
+        try:
+            for target in chosen:
+                is_real = target.app == "wagtail"
+                cases = upgraded(apps["4.1"], apps["7.0"], target) if is_real else seeded(apps[target.app], target)
+                try:
+                    async for kind, is_lost, result in cases:
+                        outcome, why = result or ("not broken", "")
+                        rows.append({"kind": kind, "lost": is_lost, "outcome": outcome})
+                        print(
+                            json.dumps({**rows[-1], "page": target.page, "step": target.step, "why": why}),
+                            file=sys.stderr,
+                        )
+                except Refused as refusal:
+                    print(f"could not be set up: {target.page} {target.step}: {refusal.message}", flush=True)
+        finally:
+            await engine.close()
+    return [row for row in rows if row["outcome"] != "not broken"]
+
+
+def report(rows):
+    counts = defaultdict(Counter)
+    for row in sorted(rows, key=lambda row: (row["lost"], row["kind"])):
+        counts[row["kind"]][row["outcome"]] += 1
+    for name, is_lost in (("all changed", False), ("all lost", True)):
+        counts[name] = Counter(row["outcome"] for row in rows if row["lost"] == is_lost)
+    print(" | ".join(["change", "cases", *OUTCOMES]))
+    for kind, count in counts.items():
+        print(" | ".join(map(str, [kind, count.total(), *(count[outcome] for outcome in OUTCOMES)])))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--half", choices=("tuning", "held-out"), default="held-out")
+    parser.add_argument("--apps", nargs="+", choices=(every := ["demo", "django", "wagtail"]), default=every)
+    parser.add_argument(
+        "--work", type=Path, default=Path(tempfile.gettempdir(), "pagewitness-healing"), help="Keeps the Wagtails."
+    )
+    results = asyncio.run(measure(parser.parse_args()))
+    report(results)
+    sys.exit(any(row["outcome"] == "wrong, and passed" for row in results))
