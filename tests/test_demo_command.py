@@ -1,4 +1,8 @@
+from pathlib import Path
+from urllib.request import url2pathname
+
 from pagewitness.demo.app import PASSWORD
+from pagewitness.evidence.bundle import read_report
 
 
 def test_the_demo_catches_the_save_that_only_says_saved(cli):
@@ -11,6 +15,9 @@ def test_the_demo_catches_the_save_that_only_says_saved(cli):
     assert '+ status "Saved"' in save
     assert result.stdout.count("PROBLEM") == 1
     assert PASSWORD not in result.stdout
+    report = Path(url2pathname(result.stdout.splitlines()[-1].partition("file://")[2]))
+    [check] = read_report(report.parent).checks
+    assert (report.is_file(), check.verdict, check.reason[:23]) == (True, "failed", "PUT /api/profile -> 500")
 
 
 def test_an_unknown_bug_is_refused_with_the_nearest_name(cli):

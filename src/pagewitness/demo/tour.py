@@ -61,13 +61,29 @@ async def connected(url: str, project: Path, flags: Sequence[str] = ()) -> Async
         yield client
 
 
+async def call(client: Client, tool: str, arguments: dict[str, Any]) -> str:
+    result = await client.call_tool(tool, arguments)
+    return "\n".join(part.text for part in result.content if part.type == "text")
+
+
 async def take_tour(client: Client, show: Callable[[Scene, str], None]) -> list[str]:
     """The reply to each scene, up to the first that failed."""
     replies = []
     for scene in SCENES:
-        result = await client.call_tool("act", {"steps": list(scene.steps)})
-        replies.append("\n".join(part.text for part in result.content if part.type == "text"))
+        replies.append(await call(client, "act", {"steps": list(scene.steps)}))
         show(scene, replies[-1])
-        if result.is_error:
+        if replies[-1].startswith("FAILED"):
             break
     return replies
+
+
+async def save_and_replay(client: Client, show: Callable[[Scene, str], None]) -> str:
+    """The reply to the replay."""
+    path = "tour.check.yaml"
+    save = {"action": "save", "path": path, "name": "An admin adds a user and edits their profile"}
+    for title, arguments in (
+        ("Save all that as a check", {**save, "unique": ["ada@example.test", "Ada Byron"]}),
+        ("Replay it, as CI would", {"action": "run", "path": path}),
+    ):
+        show(Scene(title, [arguments]), reply := await call(client, "checks", arguments))
+    return reply

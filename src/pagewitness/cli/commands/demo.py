@@ -23,7 +23,7 @@ _COLOURS = {"OK": "green", "PROBLEM": "red", "FAILED": "red", "!": "red", "?": "
 @click.option("--serve", is_flag=True, help="Only serve the app, to try things on it yourself.")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="The app's port. Default: a free one.")
 def command(headed: bool, bugs: tuple[str, ...], serve: bool, port: int) -> None:
-    """Watch a save that says "Saved" being caught as a 500, in a small admin app."""
+    """Watch a save that says "Saved" being caught as a 500, and open the report."""
     from pagewitness.demo.app import DemoApp
 
     with DemoApp(bugs or ([] if serve else [_USUAL_BUG]), port) as app:
@@ -46,22 +46,25 @@ def _tour(app: DemoApp, headed: bool) -> None:
     import asyncio
 
     from pagewitness.demo.bugs import BUGS
-    from pagewitness.demo.tour import connected, take_tour
+    from pagewitness.demo.tour import connected, save_and_replay, take_tour
 
-    async def run(project: Path) -> list[str]:
+    async def run(project: Path) -> tuple[list[str], str]:
         async with connected(app.url, project, ["--headed"] if headed else []) as client:
-            return await take_tour(client, _show)
+            replies = await take_tour(client, _show)
+            return replies, "" if replies[-1].startswith("FAILED") else await save_and_replay(client, _show)
 
     click.echo(f"An MCP client drives a small admin app at {app.url}. Each call (>) is followed by its whole reply.")
     for name in app.bugs:
         click.echo(f"Planted: {BUGS[name].description}")
     with TemporaryDirectory(prefix="pagewitness-demo-") as project:
-        replies = asyncio.run(run(Path(project)))
+        replies, replay = asyncio.run(run(Path(project)))
     problems = [line for reply in replies for line in reply.splitlines() if line.startswith("! ")]
     click.secho("\nCaught, with no call to look at logs:" if problems else "\nNo problem was reported.", bold=True)
     for line in problems:
         click.echo(f"  {_coloured(line)}")
-    if not replies[-1].startswith(("OK", "PROBLEM")):
+    if report := replay.partition("\nreport: ")[2]:
+        click.secho(f"\nOpen the evidence: {Path(report).as_uri()}", bold=True)
+    else:
         click.echo("The tour stopped at a step that failed; its reply says why.")
         click.get_current_context().exit(1)
 
