@@ -59,7 +59,9 @@ class _Checks:
         from pagewitness.checks.running.options import Options
         from pagewitness.checks.running.plan import parse_variables
         from pagewitness.core.settings import load_settings
+        from pagewitness.host.wiring import let_people_in
 
+        let_people_in()
         option = self._config.getoption
         base_url = option("checks_base_url") or option("base_url", None) or None
         settings = load_settings({"base_url": base_url}, start=self._config.invocation_params.dir)

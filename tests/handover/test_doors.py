@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -115,4 +116,6 @@ async def test_a_check_waits_for_a_person_and_is_blocked_when_nobody_comes(proje
     assert alone.returncode == 3
     assert json.loads((project / "alone/report.json").read_text())["verdict"] == "blocked"
     texts = [path.read_bytes() for path in (project / "came").rglob("*") if path.is_file()]
-    assert not any(CODE.encode() in text for text in texts)
+    with zipfile.ZipFile(next((project / "came").rglob("*.zip"))) as trace:
+        texts += map(trace.read, trace.namelist())
+    assert not any(CODE.encode() in text or b'"key":"9"' in text for text in texts)

@@ -116,6 +116,25 @@ async def test_dialogs_selects_tabs_and_the_address_bar(agent, person, session, 
     assert session.browser.current.id == "t1"
 
 
+async def test_both_kinds_of_drag_work(agent, person):
+    page = await watch(
+        agent,
+        person,
+        f"""<input type=range value=0 aria-label=Level {at(200, 100)}><p draggable=true {at(200, 300)}>Task</p>
+        <p {at(600, 300)} ondragover="event.preventDefault()" ondrop="document.title = 'dropped'">Done</p>""",
+    )
+    await person.takes_control()
+
+    for start, end in (((145, 100), (400, 100)), ((200, 316), (600, 316))):
+        await person.page.mouse.move(*await person.place_of(*start))
+        await person.page.mouse.down()
+        await person.page.mouse.move(*await person.place_of(*end), steps=4)
+        await person.page.mouse.up()
+
+    await expect(page).to_have_title("dropped", timeout=30_000)
+    await expect(page.locator("input")).to_have_value("100")
+
+
 async def test_a_click_lands_where_it_was_aimed_on_a_phone_that_zooms_out(agent, person, session):
     await agent.act({"viewport": "iPhone 13"})
     page = await watch(agent, person, f"<button {at(700, 900)} onclick='document.title = `hit`'>Far</button>")

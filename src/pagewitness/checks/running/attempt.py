@@ -6,7 +6,7 @@ import asyncio
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -242,7 +242,9 @@ class Attempt:
         count = self.session.browser.step_number
         try:
             async with self._tape.chapter(title):
-                await self.session.perform(step)
+                # The wait for a person has a limit of its own.
+                with self.clock_stopped() if step.verb == "human" else nullcontext():
+                    await self.session.perform(step)
         finally:
             if self.session.browser.step_number > count:  # A cancelled step has its record too.
                 played.record = self.session.journal[-1]

@@ -66,7 +66,9 @@ def command(paths: tuple[Path, ...], against: Path | None, reporting: Reporting,
 
     from pagewitness.checks.running.runner import Runner
     from pagewitness.checks.running.suite import Suite
+    from pagewitness.host.wiring import let_people_in
 
+    let_people_in()
     reporting = replace(reporting, as_json=bool(reporting.as_json or shared({}, "as_json")))
     folder, progress = reporting.folder(settings, "run"), Printed(sys.stderr if reporting.as_json else sys.stdout)
     runner = Runner(settings, options)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from pagewitness.browser.document import Objection
-from pagewitness.browser.hands import Hands
+from pagewitness.browser.hands import Hands, Key
 from pagewitness.browser.recorder import Recorder
 from pagewitness.browser.screencast import frames
 from pagewitness.browser.tab import Tab
@@ -86,7 +86,7 @@ class Viewer:
     async def _telling_faults(self, work: Coroutine[Any, Any, None]) -> None:
         try:
             await work
-        except (KeyError, TypeError):
+        except (KeyError, TypeError, ValueError):
             await self._say(type="notice", text="The panel sent something that was not understood. Reload it.")
         except Exception as error:  # noqa: BLE001 - the person must hear of it, whatever it was.
             await self._say(type="notice", text=self._session.redactor.text(str(self._session.refusal_for(error))))
@@ -207,7 +207,7 @@ class Viewer:
         elif kind == "wheel":
             await hands.wheel(*(coerce.as_number(way, wish[way], -100_000, 100_000) for way in ("right", "down")))
         elif kind == "key_down":
-            await hands.key_down(str(wish["key"]), str(wish["place"]))
+            await hands.key_down(Key(str(wish["key"]), str(wish["place"]), int(wish["number"])))
         elif kind == "key_up":
             await hands.key_up(str(wish["place"]))
         elif kind == "text":

@@ -68,7 +68,7 @@ export function forwardInput({ send, mayUse, refuse, leave }) {
     event.preventDefault();
     lastPress.at = null;
     if (event.key === "F6") leave();
-    else send("key_down", { key: event.key, place: event.code || event.key });
+    else send("key_down", { key: event.key, place: event.code || event.key, number: event.keyCode });
   });
   keys.addEventListener("keyup", (/** @type {KeyboardEvent} */ event) => send("key_up", { place: event.code || event.key }));
   keys.addEventListener("blur", () => send("let_go"));
