@@ -6,6 +6,7 @@ import pytest
 
 from pagewitness.core.steps import parse_step
 from pagewitness.session.session import Session
+from pagewitness.tools._call import call_tool
 from people import door, panel_url_in, until
 
 COUNTER = "<button onclick='this.textContent = `Clicked ${++window.count}`'>Add</button><script>count = 0</script>"
@@ -48,6 +49,16 @@ async def test_a_wrong_transition_changes_nothing(agent, session):
         assert (reply.exit_code == 0, await state_of(agent)) == (works, state)
         assert works or f"Cannot {wish}" in reply.text
     assert "A person has control" in await agent.call("human", action="ask", reason="Again")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+async def test_asking_and_taking_at_the_same_moment_both_end(agent, session, order):
+    await agent.show(COUNTER)
+    calls = [door(session, "take"), agent.reply("human", action="ask", reason="Look")]
+
+    await asyncio.wait_for(asyncio.gather(*calls[::order]), 60)
+
+    assert await state_of(agent) == "human"
 
 
 async def test_the_agent_cannot_give_itself_control_back(agent, session):
@@ -107,8 +118,6 @@ async def test_a_step_that_goes_on_is_cancelled_and_sends_no_more(agent, session
 
 
 async def test_waiting_is_bounded_and_can_be_repeated(agent, session):
-    from pagewitness.tools._call import call_tool
-
     await agent.show(COUNTER)
     assert "Nobody was asked for" in await agent.call("human", action="wait")
     await agent.call("human", action="ask", reason="Have a look")

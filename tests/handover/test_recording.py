@@ -164,6 +164,16 @@ async def test_a_problem_that_the_person_caused_is_reported(agent, session, site
     assert "! POST /save -> 500" in told
 
 
+async def test_a_link_from_an_email_is_masked(agent, session, site):
+    site.route("/magic", "", status=302, headers={"location": site.serve("<h1>Welcome</h1>")})
+    await agent.show("Check your mail")
+    await agent.call("human", action="ask", reason="Open the link that we sent")
+
+    await session.browser.current.page.goto(f"{site.url}/magic?k=8f14e45fceea167a5a36")
+
+    assert await steps_on_resume(session) == [{"open": f"{site.url}/magic?k=•••"}]
+
+
 async def test_nothing_is_recorded_after_resume(agent, session):
     await taken(agent, FORM)
     await door(session, "resume")

@@ -36,6 +36,9 @@ class Hands:
         self._keys: dict[str, Key] = {}  # By their place, since Shift may change a name before the key comes up.
         self._buttons: set[Button] = set()
         self._point: Point = (0, 0)
+        self._pressed_at: Point = (0, 0)
+        self._dragged: dict[str, Any] | None = None  # What one of the browser's own drags carries.
+        self._is_over_page = False
 
     async def _send(self, work: Awaitable[object]) -> None:
         # A dialog, a closed tab or a key that has no name: the person sees as much on the screen.
@@ -62,18 +65,49 @@ class Hands:
     async def move(self, point: Point) -> None:
         if point != self._point:
             self._point = point
-            await self._send(self._mouse("mouseMoved") or self.tab.page.mouse.move(*point))
+            if self._dragged:
+                await self._drag("dragOver")
+            else:
+                await self._send(self._mouse("mouseMoved") or self.tab.page.mouse.move(*point))
+
+    async def _catch_drags(self, enabled: bool) -> None:
+        """Such a drag belongs to the operating system, which never sees this mouse. So it is played by hand."""
+        if cdp := self.tab.cdp:
+            (cdp.on if enabled else cdp.remove_listener)("Input.dragIntercepted", self._on_drag)
+            await self._send(cdp.send("Input.setInterceptDrags", {"enabled": enabled}))
+        self._dragged, self._is_over_page = None, False
+
+    def _on_drag(self, event: dict[str, Any]) -> None:
+        self._dragged = event["data"]
+
+    async def _drag(self, *types: str) -> None:
+        assert self.tab.cdp
+        event = {"x": self._point[0], "y": self._point[1], "data": self._dragged, "modifiers": self._modifiers}
+        for type in types if self._is_over_page else ("dragEnter", *types):
+            await self._send(self.tab.cdp.send("Input.dispatchDragEvent", {"type": type, **event}))
+        self._is_over_page = True
 
     async def press(self, button: Button, clicks: int) -> None:
+        if button == "left" and button not in self._buttons:
+            await self._catch_drags(True)
         self._buttons.add(button)
+        self._pressed_at = self._point
         direct = self._mouse("mousePressed", button=button, clickCount=clicks)
         await self._send(direct or self.tab.page.mouse.down(button=button, click_count=clicks))
 
     async def release(self, button: Button, clicks: int = 1) -> None:
-        if button in self._buttons:
-            self._buttons.remove(button)
+        if button not in self._buttons:
+            return
+        self._buttons.remove(button)
+        if self._point != self._pressed_at:
+            await self._send(self.tab.main.call("drawn"))  # Word of a drag comes after the move that began it.
+        if self._dragged and button == "left":
+            await self._drag("dragOver", "dragOver", "drop")  # The first may only enter the goal.
+        else:
             direct = self._mouse("mouseReleased", button=button, clickCount=clicks)
             await self._send(direct or self.tab.page.mouse.up(button=button, click_count=clicks))
+        if button == "left":
+            await self._catch_drags(False)
 
     async def wheel(self, right: float, down: float) -> None:
         await self._send(self._mouse("mouseWheel", deltaX=right, deltaY=down) or self.tab.page.mouse.wheel(right, down))

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import json
+import re
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, replace
 from typing import Any
+from urllib.parse import urlsplit
 
 from playwright.async_api import Error
 
@@ -22,7 +24,8 @@ from pagewitness.core.steps import Step, check_meaning
 
 MAX_RECORDED = 500
 _ANSWER_SECONDS = 2
-_NEW_TAB_MILLISECONDS = 1000
+_MIN_TOKEN_LENGTH = 16
+_CAPTCHA = re.compile(r"captcha|challenges\.cloudflare|arkoselabs|geetest", re.IGNORECASE)
 _REPLACEABLE = ("fill", "select")
 
 
@@ -41,7 +44,7 @@ class Recorder:
         """`occasion` is described in witness/person.js."""
         self.records: list[StepRecord] = []
         self.dropped = 0
-        self.had_code = False  # Something was typed that is good only once.
+        self.had_code = False  # Something was done that works only once, such as typing a code.
         self.options: Options | None = None
         self._browser, self._occasion, self._on_step = browser, occasion, on_step
         self._undo = AsyncExitStack()
@@ -97,7 +100,7 @@ class Recorder:
         def on_navigation(event: dict[str, Any]) -> None:
             if event["frameId"] != tab.main_frame_id or self._was_announced(tab, "navigation"):
                 return
-            is_own = event["frameId"] not in asked_by_page and tab.now() - tab.opened_at > _NEW_TAB_MILLISECONDS
+            is_own = event["frameId"] not in asked_by_page
             asked_by_page.clear()
             kind = event["navigationType"]
             if is_own and (kind.startswith("reload") or kind.lower().endswith("differentdocument")):
@@ -142,6 +145,7 @@ class Recorder:
         if verb == "options":
             self.options = Options(document, str(fact["handle"]), str(fact["name"]), list(fact["options"]))
             return self._on_step()
+        self.had_code |= document is not tab.main and bool(_CAPTCHA.search(document.url))
         found = fact["found"]
         hit, key = found and self._hit(document, found), found["key"] if found else ""
         last = self.records[-1] if self.records and key and key == self._key else None
@@ -187,6 +191,8 @@ class Recorder:
         if len(self.records) >= MAX_RECORDED:
             del self.records[0]
             self.dropped += 1
+        if step.verb == "open" and self._occasion["asked"]:
+            self._hide_tokens(step.subject)
         browser.step_number += 1
         record = StepRecord(browser.step_number, step, tab.id, tab.url, tab.url, hit, by_person=True)
         self.records.append(record)
@@ -195,6 +201,13 @@ class Recorder:
         tab.messages.clear()
         self._on_step()
         return record
+
+    def _hide_tokens(self, url: str) -> None:
+        """A link from an email is a code too."""
+        for part in re.split(r"[/?&#=]", "/".join(urlsplit(url)[2:])):
+            if len(part) >= _MIN_TOKEN_LENGTH and re.search(r"\d", part):
+                self._browser.redactor.add(part)
+                self.had_code = True
 
     def _close_last(self) -> None:
         self.hide_secrets(boxes=False)

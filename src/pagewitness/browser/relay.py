@@ -22,6 +22,8 @@ _STEPPED_IN = "A person took control while this call was under way, so it was ca
 _SERVING = ("route@", "webSocketRoute@", "bindingCall@")
 _WAITS = ("expect", "waitForSelector", "waitForFunction", "waitForTimeout")
 _POINTER = ("click", "dblclick", "tap", "hover", "check", "uncheck")
+_FINDS_FIRST = ("fill", "type", "press", "selectOption", "setInputFiles")
+_READS = ("textContent", "innerText", "innerHTML", "inputValue", "getAttribute", "isChecked", "isEnabled")
 _ANSWER = re.compile(rb'\{"id":(\d+|"[^"]*")')  # Spares us the parsing of every event and screenshot.
 _ONLY_LOOKING = re.compile(r"\W*(\d+ × )?waiting for ")
 
@@ -132,8 +134,9 @@ def _line(message: Message) -> bytes:
 
 def _did_nothing(call: Message, log: list[str]) -> bool:
     """Whether Playwright's log of a cancelled call proves that it can be sent again without repeating an action."""
-    if call["method"] in _WAITS:
+    if call["method"] in (*_WAITS, *_READS):
         return True
+    log = [line for line in log if _STEPPED_IN not in line]
     if call["method"] in _POINTER and any("attempting" in line for line in log):
         return not any("performing" in line for line in log)
-    return "selector" in call.get("params", {}) and bool(log) and all(map(_ONLY_LOOKING.match, log))
+    return call["method"] in (*_POINTER, *_FINDS_FIRST) and bool(log) and all(map(_ONLY_LOOKING.match, log))

@@ -68,6 +68,7 @@ class Control:
         self._is_closed = False  # To the automation. This comes before `_held` is set, and ends with it.
         self._is_ending = False
         self._changing = asyncio.Lock()
+        self._transitions = 0  # Under way, or waiting to be.
         self._under_way: set[asyncio.Timeout] = set()
         self._cut_short = False
         self._background: set[asyncio.Future[None]] = set()
@@ -119,6 +120,9 @@ class Control:
                     yield
                 finally:
                     self._under_way.discard(limit)
+        except asyncio.CancelledError:
+            self._cut_short = True
+            raise
         except TimeoutError:
             if not limit.expired():
                 raise
@@ -127,25 +131,34 @@ class Control:
                 "A person stepped in, so it was cancelled, and may be done in part.", hint=WAIT_HINT
             ) from None
 
+    @asynccontextmanager
+    async def _transition(self) -> AsyncIterator[None]:
+        self._transitions += 1
+        try:
+            async with self._changing:
+                yield
+        finally:
+            self._transitions -= 1
+
     async def steady(self) -> None:
         """Wait for a transition that is under way."""
-        async with self._changing:
+        async with self._transition():
             pass
 
     async def pause(self, reason: str = "") -> None:
-        async with self._changing:
+        async with self._transition():
             if self._held:
                 raise self._wrong("pause")
             await _to_the_end(self._hold("paused", reason, None))
 
     async def take(self, reason: str = "") -> None:
-        async with self._changing:
+        async with self._transition():
             if self._held == "human":
                 raise self._wrong("take")
             await _to_the_end(self._hold("human", reason, None))
 
     async def resume(self, note: str = "") -> HandOver:
-        async with self._changing:
+        async with self._transition():
             if (handover := self.handover) is None:
                 raise self._wrong("resume")
             await _to_the_end(self._give_back(handover, note))
@@ -159,10 +172,14 @@ class Control:
             session.browser.step_number += 1
             tab = await session.browser.tab()
             record = StepRecord(session.browser.step_number, Step("human", reason), tab.id, tab.url, tab.url)
+        # A person's transition waits for the turn that we have, so we must not queue behind it. It closes the gate.
+        while self._transitions:
             self.admit()
+            await asyncio.sleep(0)
+        self.admit()
+        if not session.journal or session.journal[-1] is not record:
             session.journal.append(record)
-        # No transition is under way, or the gate would be closed: so this does not wait.
-        async with self._changing:
+        async with self._transition():
             await _to_the_end(self._hold("paused", reason, record))
         assert self.handover
         return self.handover

@@ -84,7 +84,7 @@ class HandOver:
         recorder.hide_secrets()
         tab = await self._give_tab_back()
         drift = self._drift(await _snapshot(browser), tab)
-        steps = [f"  {describe_with_value(record)}" for record in recorder.records]
+        steps = [f"  {mask_fields(describe_with_value(record))}" for record in recorder.records]
         count = len(steps) + recorder.dropped
         if count > _MAX_TOLD_STEPS:
             steps = [f"  … {count - _MAX_TOLD_STEPS:,} earlier", *steps[-_MAX_TOLD_STEPS:]]
@@ -134,7 +134,7 @@ class HandOver:
         if not records:
             return
         last = records[-1]
-        if self.recorder.had_code or self.recorder.dropped:
+        if self.recorder.had_code or self.recorder.dropped or "captcha" in self.reason.lower():
             if self.request is None:
                 step = Step("human", self.reason or "Enter the code")
                 session.journal.append(StepRecord(last.number, step, last.tab, records[0].url_before, last.url))
