@@ -45,6 +45,7 @@ async def test_what_only_we_keep_is_no_leak_but_what_a_timer_keeps_is(agent, sit
     (line,) = reply.data["findings"]["detached"]
     assert line.startswith('detached: 1 × <p id="polled">')
     assert line.endswith("function refreshRow > variable row, see /app.js:1")
+    assert "pagewitness" not in str(reply.data["findings"])
     assert "plum-4242" not in Path(reply.data["file"]).read_text()
     assert len(Heap.load(Path(reply.data["file"]))) > 1000
 

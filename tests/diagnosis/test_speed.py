@@ -96,10 +96,21 @@ async def test_a_trace_blames_an_image_without_a_size_and_holds_no_secret(agent_
     assert json.loads(saved)["traceEvents"]
 
 
+async def test_a_dialog_during_a_load_is_named_and_leaves_no_trace_running(agent):
+    await agent.show("<p>Hello</p><script>if (sessionStorage.seen) alert('Again'); sessionStorage.seen = 1</script>")
+
+    blocked = await agent.call("audit", kind="trace")
+    await agent.act({"dialog": "accept"})
+
+    assert blocked.startswith('FAILED A dialog blocks the page: alert "Again"')
+    assert (await agent.call("audit", kind="trace", mode="start")).startswith("Recording")
+
+
 @pytest.mark.parametrize(
     ("arguments", "refusal"),
     [
         ({"kind": "vitals"}, "has painted nothing"),
+        ({"kind": "trace"}, "no page to reload"),
         ({"kind": "trace", "mode": "stop"}, "No trace is recording"),
         ({"kind": "trace", "mode": "snapshot"}, "Its modes are load, start, stop"),
         ({"kind": "layout", "device": "mobile"}, "has no `device`"),

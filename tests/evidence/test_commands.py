@@ -88,7 +88,7 @@ def test_wrap_prints_only_the_report_as_json_and_hides_declared_secrets(cli, pro
 
 
 def test_the_example_workflow_uses_only_real_commands_and_flags():
-    workflow = YAML(typ="safe").load(Path(__file__).parents[2] / "examples" / "github-actions.yml")
+    workflow = YAML(typ="safe").load(Path(__file__).parents[2] / "docs" / "examples" / "github-actions.yml")
     scripts = "\n".join(step.get("run", "") for step in workflow["jobs"]["checks"]["steps"])
     calls = [shlex.split(call) for call in re.findall(r"\bpagewitness (.+)", scripts)]
 

@@ -55,8 +55,9 @@ class Diagnosis(Observer):
         return {"trace": f"recording in {self.recording[0].id}"} if self.recording else {}
 
     async def close(self) -> None:
-        if self.recording:
-            await self.recording[1].discard()
+        recording, self.recording = self.recording, None
+        if recording:
+            await recording[1].discard()
 
 
 async def vitals(session: Session, tab: Tab) -> Reply:
@@ -72,18 +73,23 @@ async def trace(session: Session, tab: Tab, mode: str = "load", file: str = "") 
 
 async def trace_load(session: Session, tab: Tab, *, file: str = "", use_cache: bool = False) -> Reply:
     path = _path_for(session, file, "trace.json")
+    if tab.url == "about:blank":
+        raise Refused(
+            "There is no page to reload.", hint="Open one first, or put `open` between `mode` start and stop."
+        )
     await start_trace(session, tab, use_cache=use_cache)
     state = session.feature(Diagnosis)
     try:
         record = await session.perform(_reload_of(tab))
         if record.failure:
             raise (Unavailable if record.unavailable else Refused)(record.failure, hint=record.hint)
+        if tab.dialog:
+            raise tab.obstacle() or AssertionError()
         is_quiet = await wait_for_quiet(tab)
         notes = [*word_findings(record.findings), *([] if is_quiet else ["The page was still loading at the end."])]
         return await stop_trace(session, file=str(path), notes=notes)
     finally:
         await state.close()
-        state.recording = None
 
 
 async def start_trace(session: Session, tab: Tab, *, file: str = "", use_cache: bool = True) -> Reply:

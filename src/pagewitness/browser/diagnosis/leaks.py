@@ -71,6 +71,7 @@ class PageHeap:
         heap = self.heap
         # From the page's globals first: a path through them means something to its author.
         globals_ = [node for node in range(len(heap)) if heap.name(node).startswith("Window [JSGlobalObject]")]
+        self._witness = {edge.target for node in globals_ for edge in heap.edges(node) if edge.name == "__pagewitness"}
         self.global_ids = {heap.ids[node] for node in globals_}
         self._spread([(0, node) for node in globals_ if heap.type(node) == "object"])
         self._spread([(0, node) for node in heap.held(0)])
@@ -118,6 +119,8 @@ class PageHeap:
 
     def _is_tool(self, node: int) -> bool:
         heap = self.heap
+        if node in self._witness:
+            return True
         if (script := heap.script_of(node)) is None:
             return False
         if script not in self._tool_scripts:

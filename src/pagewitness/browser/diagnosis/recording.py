@@ -15,6 +15,7 @@ from pagewitness.browser.diagnosis.heap import MAX_SNAPSHOT_BYTES
 from pagewitness.browser.tab import Tab
 from pagewitness.core.errors import Refused
 
+_ENDINGS: set[asyncio.Task[None]] = set()
 _QUIET_SECONDS = 1
 _TRACE_BUFFER_KB = 100_000
 # What DevTools' Performance panel records, less the screenshots, in which a secret could not be masked.
@@ -77,6 +78,15 @@ class TraceRecorder:
             await self.discard()
 
     async def discard(self) -> None:
+        """Detaching waits for the page, which a dialog can block: then it finishes once that is answered."""
+        ending = asyncio.ensure_future(self._end())
+        _ENDINGS.add(ending)
+        ending.add_done_callback(_ENDINGS.discard)
+        await asyncio.wait([ending], timeout=1)
+
+    async def _end(self) -> None:
+        with contextlib.suppress(Error):
+            await self._cdp.send("Tracing.end")
         with contextlib.suppress(Error):
             await self._cdp.detach()
 
