@@ -27,6 +27,7 @@ MAX_PER_STEP = 100
 _DETAILED = 10
 _SERVER_ACTION_ERROR = re.compile(r'^\w+:E\{.*?"message":"((?:[^"\\]|\\.)*)"', re.MULTILINE)
 _BODY_SECONDS = 0.5
+_TOLD_SECONDS = 0.5
 Trouble = Entry | ConsoleEntry | Finding
 
 
@@ -50,6 +51,7 @@ class Watch:
     def note(self, fact: dict[str, Any]) -> None:
         """What the witness knows of a failed request or an exception: its stack, and whether a poll was behind it."""
         self._told.append(fact)
+        self._browser.wake()
 
     async def findings(self, since: float) -> list[Finding]:
         """All that has not been reported yet. A loop that began before `since`, on the page's clock, is background."""
@@ -91,6 +93,9 @@ class Watch:
     async def _of_request(self, entry: Entry, since: float, in_detail: bool) -> Finding:
         exchange = entry.exchange
         detail = _gist(await entry.body(_BODY_SECONDS), entry) if in_detail else ""
+        if exchange.kind in ("fetch", "xhr") and (tab := self._browser.tabs.get(exchange.tab)):
+            # The answer can reach us before the witness's word on it, and a poll would then be blamed on the step.
+            await tab.wait_until(lambda: any(fact.get("label") == entry.label for fact in self._told), _TOLD_SECONDS)
         told = self._take(lambda fact: fact.get("label") == entry.label)
         source, stack = await self._browser.sources.places_of(frames_of(told.get("stack", "")) if in_detail else ())
         is_offline = self._browser.emulation.is_offline and "DISCONNECTED" in exchange.failure
