@@ -52,7 +52,7 @@ SECRETS = {"CHECK_PASSWORD": django_admin.PASSWORD, "CHECK_PASSWORD_2": "quince-
 # Each bug's check, and what the failure must say.
 CAUSES = {
     "save-500": ("profile", "database is locked"),
-    "save-lost": ("profile", 'textbox "Bio" holds'),
+    "save-lost": ("profile", 'holds "", not "Counts'),
     "save-not-sent": ("profile", "the requests were: none"),
     "bio-truncated": ("profile", 'holds "Counts lighthouses f"'),
     "search-throws": ("search", "TypeError"),

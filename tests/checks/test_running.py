@@ -252,3 +252,16 @@ async def test_with_no_base_url_the_app_is_started_and_its_log_is_watched(replay
     assert outcomes(report) == {"a": ("failed", "ValueError: the cart is empty"), "b": ("passed", "")}
     report = await replay(changes={"base_url": None, "command": "echo no port; exit 1"})
     assert (report.verdict, report.checks[-1].log.splitlines()[0]) == ("blocked", "no port")
+
+
+async def test_a_failure_says_what_was_there_instead(replay, site, write):
+    site.serve("<ul><li>Ada <i>Viewer</i> <button>Edit</button><li>Bob <i>Editor</i></ul>", "/")
+    write(
+        a="""steps: [{open: /}, {expect: Editor, in: 'listitem "Ada"', timeout: 0}]""",
+        b="steps: [{open: /}, {expect: Zzz, timeout: 0}]",
+    )
+
+    inside, anywhere = (check.failing_step.hint for check in (await replay()).checks)
+
+    assert (inside[:6], "Viewer" in inside, "Bob" in inside) == ("there:", True, False)
+    assert (anywhere[:13], "Bob" in anywhere) == ("the page has:", True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -18,6 +19,8 @@ from pagewitness.core.requests import short_url
 from pagewitness.evidence.model import CheckResult
 from pagewitness.evidence.records import step_result
 from pagewitness.session.session import Session
+
+_REF = re.compile(r" \[e\d+\]")  # It means nothing once its session is over.
 
 
 async def unanswered_writes(session: Session) -> list[Finding]:
@@ -42,6 +45,7 @@ async def unanswered_writes(session: Session) -> list[Finding]:
 
 
 def fill_in_result(result: CheckResult, played: Sequence[Played], session: Session, project: Path) -> None:
+    result.reason = _REF.sub("", result.reason)
     for one in played:
         record = one.record
         if not record.secret:
@@ -51,5 +55,6 @@ def fill_in_result(result: CheckResult, played: Sequence[Played], session: Sessi
         file = shown_path(one.item.place.file, project)
         step.text, step.phase, step.opinion = one.text or step.text, one.phase, one.opinion
         step.expectation, step.file = one.is_expectation, "" if file == result.file else file
+        step.failure, step.hint = _REF.sub("", step.failure), _REF.sub("", step.hint)
         step.notes = [note for note in step.notes if not (record.file and record.file in note)]
         result.steps.append(step)
