@@ -76,7 +76,8 @@ class Round:
         client = Client([*COMMAND, "mcp"], self.folder, self.environment)
 
         def call(tool, **arguments):
-            return client.request("tools/call", {"name": tool, "arguments": arguments}, HANG_SECONDS)["content"][0]["text"]
+            result = client.request("tools/call", {"name": tool, "arguments": arguments}, HANG_SECONDS)
+            return result["content"][0]["text"]
 
         killer = threading.Thread(target=self.kill_amid_the_clicks, args=[client.process])
         killer.start()

@@ -53,7 +53,8 @@ def sections() -> Iterator[str]:
         "Command Does",
         ([code(name), each.get_short_help_str(200)] for name, each in commands if each and not each.hidden),
     )
-    yield "## Settings\n\nEach is also a variable: `base_url` is `PAGEWITNESS_BASE_URL`. A list there is JSON, or has commas."
+    yield "## Settings"
+    yield "Each is also a variable: `base_url` is `PAGEWITNESS_BASE_URL`. A list there is JSON, or has commas."
     fields = Settings.model_fields.items()
     shown = {
         name: code(to_json(field.default)) for name, field in fields if not field.default_factory and field.default

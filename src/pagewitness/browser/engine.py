@@ -11,10 +11,11 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from filelock import BaseFileLock, FileLock, Timeout
-from playwright.async_api import Browser, BrowserContext, BrowserType, Error, Playwright, async_playwright
+from playwright.async_api import Browser, BrowserContext, BrowserType, Error, Playwright
 
 from pagewitness.browser import fence
 from pagewitness.browser.discovery import find_browser, find_firefox, install_command
+from pagewitness.browser.driver import start_driver
 from pagewitness.browser.switches import chromium_switches
 from pagewitness.core.errors import Unavailable
 from pagewitness.core.origins import Origins
@@ -45,7 +46,7 @@ class Engine:
         self.browser: Browser | None = None
         self.on_driver_lost: set[Callable[[], None]] = set()
         self._playwright: Playwright | None = None
-        self._starting = asyncio.Lock()
+        self._starting, self._starting_driver = asyncio.Lock(), asyncio.Lock()
         self._fences: dict[Origins, fence.Fence] = {}
         self._own_fence: dict[str, Any] = {}
         self._profile_lock: BaseFileLock | None = None
@@ -62,10 +63,11 @@ class Engine:
         return self.settings.profile_dir or named
 
     async def playwright(self) -> Playwright:
-        if self._playwright is None:
-            self._playwright = await async_playwright().start()
-            self._watch_driver(self._playwright)
-        return self._playwright
+        async with self._starting_driver:
+            if self._playwright is None:
+                self._playwright = await start_driver()
+                self._watch_driver(self._playwright)
+            return self._playwright
 
     def _watch_driver(self, playwright: Playwright) -> None:
         """Playwright has no public event for the death of its driver. Without this, one more call fails."""

@@ -24,23 +24,44 @@ def command(tools: str | None, port: int | None, bind: str | None, **options: An
         raise click.UsageError(f"There is no option {word}.{did_you_mean(word, known)}")
 
     import asyncio
+    import gc
+    import importlib
+    from contextlib import nullcontext
 
+    gc.disable()  # The imports make many objects and no garbage.
+    from pagewitness.browser.driver import spare_driver
+
+    flags, session = take_flags(options), shared(options, "session")
+
+    async def start() -> None:
+        async with nullcontext() if session else spare_driver():
+            # In a thread, so that the driver starts meanwhile.
+            await asyncio.to_thread(importlib.import_module, "pagewitness.mcp.server")
+            gc.freeze()
+            gc.enable()
+            await _serve(flags, session, tools, context.args, port, bind)
+
+    asyncio.run(start())
+
+
+async def _serve(
+    flags: dict[str, Any], session: str | None, tools: str | None, words: list[str], port: int | None, bind: str | None
+) -> None:
     from pagewitness.core.settings import load_settings
     from pagewitness.host.host import Host
     from pagewitness.mcp.server import make_server, serve_stdio
 
-    flags, session = take_flags(options), shared(options, "session")
     if tools:
         from pagewitness.mcp.dialects import server as dialects
 
-        translator = dialects.Translator(tools, {**flags, "bind": bind}, context.args, session)
+        translator = dialects.Translator(tools, {**flags, "bind": bind}, words, session)
         host, server = translator.host, dialects.make_server(translator)
         port = translator.setup.options.get("port") if port is None else port
     else:
         host = Host(load_settings({**flags, "bind": bind}), join=session, flags=flags)
         server = make_server(host)
     if port is None:
-        return asyncio.run(serve_stdio(host, server))
+        return await serve_stdio(host, server)
     from pagewitness.mcp.http import serve_http
 
-    return asyncio.run(serve_http(host, server, port))
+    return await serve_http(host, server, port)
