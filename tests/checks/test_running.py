@@ -255,9 +255,9 @@ async def test_with_no_base_url_the_app_is_started_and_its_log_is_watched(replay
 
 
 async def test_a_failure_says_what_was_there_instead(replay, site, write):
-    site.serve("<ul><li>Ada <i>Viewer</i> <button>Edit</button><li>Bob <i>Editor</i></ul>", "/")
+    site.serve("<table><tr><td>Ada<td>Viewer<tr><td>Bob<td>Editor</table>", "/")
     write(
-        a="""steps: [{open: /}, {expect: Editor, in: 'listitem "Ada"', timeout: 0}]""",
+        a="""steps: [{open: /}, {expect: Editor, in: 'row "Ada"', timeout: 0}]""",
         b="steps: [{open: /}, {expect: Zzz, timeout: 0}]",
     )
 
