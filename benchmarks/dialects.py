@@ -1,6 +1,7 @@
 """Play one scripted client against each real server and against our dialect of it, and compare the outcomes.
 
-Also lists the real server's tools and arguments that the dialect lacks. Run benchmarks/setup and source its env.sh first.
+Also lists the real server's tools and arguments that the dialect lacks.
+Run benchmarks/setup and source its env.sh first.
 """
 
 import asyncio

@@ -5,21 +5,22 @@ import json
 import re
 
 PAGE = """<title>Order</title><link rel="icon" href="data:,"><h1>Order</h1><a href="/next">Next</a>
-<form onsubmit="note('sent', Object.fromEntries(new FormData(this))); return false">
+<form onsubmit="saw('sent', Object.fromEntries(new FormData(this))); return false">
   <label>Name <input name="name" value="Old"></label><label>Note <input name="note"></label>
   <label><input type="checkbox" name="gift"> Gift</label>
   <select name="size" aria-label="Size"><option>Small<option>Large</select><button>Send</button>
 </form>
-<input type="file" aria-label="Logo" onchange="this.files[0].text().then((text) => note('file', text))">
-<button ondblclick="note('double', true)">Twice</button><button onmouseenter="note('hover', true)">Tip</button>
-<button onclick="note('prompt', prompt('Name?'))">Rename</button><button onclick="load()">Load</button>
+<input type="file" aria-label="Logo" onchange="this.files[0].text().then((text) => saw('file', text))">
+<button ondblclick="saw('double', true)">Twice</button><button onmouseenter="saw('hover', true)">Tip</button>
+<button onclick="saw('prompt', prompt('Name?'))">Rename</button><button onclick="load()">Load</button>
 <button draggable="true" ondragstart="event.dataTransfer.setData('text/plain', 'card')">Card</button>
-<button ondragover="return false" ondrop="note('drop', event.dataTransfer.getData('text/plain'))">Bin</button>
-<button style="position: fixed; left: 300px; top: 300px; width: 80px; height: 40px" onclick="note('point', true)">Spot</button>
+<button ondragover="return false" ondrop="saw('drop', event.dataTransfer.getData('text/plain'))">Bin</button>
+<button style="position: fixed; inset: 300px auto auto 300px; padding: 30px"
+  onclick="saw('point', true)">Spot</button>
 <p id="result"></p><div style="height: 2000px"></div>
 <script>
   const seen = JSON.parse(sessionStorage.seen ?? "{}");
-  function note(key, value) { seen[key] = value; sessionStorage.seen = JSON.stringify(seen); }
+  function saw(key, value) { seen[key] = value; sessionStorage.seen = JSON.stringify(seen); }
   async function load() { result.textContent = (await (await fetch("/api/stock")).json()).text; console.log("loaded"); }
   addEventListener("keydown", (event) => event.key === "Escape" && note("key", event.key));
 </script>"""
@@ -93,6 +94,7 @@ async def playwright(call, url, file):
     await call("browser_select_option", target=ref(page, "Size"), values=["Large"])
     await call("browser_type", target="input[name=note]", text="hi", slowly=True, submit=True)
     await call("browser_click", target="getByRole('button', { name: 'Twice' })", doubleClick=True)
+    page = await call("browser_snapshot")
     await call("browser_hover", target=ref(page, "Tip"))
     await call("browser_click", target=ref(page, "Logo"))
     await call("browser_file_upload", paths=[str(file)])
