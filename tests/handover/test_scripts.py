@@ -32,7 +32,7 @@ async def test_a_script_is_held_while_a_person_has_control_and_then_goes_on(sess
 
     await door(session, "take")
     await own.evaluate("hold(true)")
-    later = asyncio.ensure_future(script.get_by_text("Add").click())
+    later = asyncio.ensure_future(script.keyboard.press("a"))
 
     assert await own.evaluate("fetch('/data').then((answer) => answer.text())") == "from the script"
     for _ in range(15):
@@ -40,7 +40,8 @@ async def test_a_script_is_held_while_a_person_has_control_and_then_goes_on(sess
     assert (await own.evaluate("hold(true)"), waiting.done(), later.done()) == ({"wrong": [], "seen": 0}, False, False)
     await door(session, "resume")
     await asyncio.gather(waiting, later)
-    assert (await own.evaluate("hold(false)"))["wrong"].count("click") == 2
+    seen = (await own.evaluate("hold(false)"))["wrong"]
+    assert (seen.count("click"), seen.count("keydown")) == (1, 1)
 
 
 async def test_a_scripts_call_that_has_begun_is_cancelled_and_not_repeated(session, script):
