@@ -32,10 +32,12 @@ STEPS = [
     {"expect": "Bio", "value": "Hello"},
     {"click": "Clear"},
 ]
+THINKING_SECONDS = 0.7  # Before each call, as a model would take. A review does some of its work then.
 FILES = {"vite": ("src/Profile.jsx", "src/app.css"), "next": ("app/settings/Profile.jsx", "app/app.css")}
 
 
 async def timed(session: Session, tool: str, **arguments: object) -> float:
+    await asyncio.sleep(THINKING_SECONDS)
     began = time.monotonic()
     reply = await call_tool(session, tool, arguments)
     assert not reply.exit_code, reply.text

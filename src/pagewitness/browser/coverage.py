@@ -21,6 +21,7 @@ Span = tuple[int, int]  # In UTF-16 units, as the browser counts.
 Blocks = tuple[tuple[int, int, bool], ...]  # A function's ranges, outermost first, each with whether it ran.
 
 MAX_SOURCE_CHARACTERS = 30_000_000
+_IDLE_SECONDS = 0.2
 # Libraries, dev-server clients, and the stand-ins with which React shows server frames in the browser's stacks.
 _NOT_THE_APPS = re.compile(r"^(?!https?:|webpack)|_modules[/_]|next_dist_|/@vite/|/@react-refresh|turbopack(%5D|-)")
 # The browser forgets its counts with the document, so hold the page for a moment as it leaves.
@@ -55,6 +56,7 @@ class Recording:
         self.scripts: dict[str, Script] = {}  # By the hash of their text.
         self.sheets: list[Sheet] = []
         self._tabs: dict[Page, _TabRecorder] = {}
+        self._idle: asyncio.TimerHandle | None = None
 
     async def watch(self, page: Page) -> None:
         if page not in self._tabs:
@@ -67,6 +69,19 @@ class Recording:
         self._tabs = {page: tab for page, tab in self._tabs.items() if not page.is_closed()}
         if work := [task for tab in self._tabs.values() for task in tab.collect()]:
             await asyncio.wait(work, timeout=seconds)
+
+    def collect_when_idle(self) -> None:
+        """The first report on a page lists every function of its libraries. Better between steps than as it leaves."""
+        self.postpone()
+        self._idle = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._collect_now)
+
+    def postpone(self) -> None:
+        if self._idle:
+            self._idle.cancel()
+
+    def _collect_now(self) -> None:
+        for tab in self._tabs.values():
+            tab.collect()
 
     def collect_styles(self) -> None:
         """Without waiting for it."""

@@ -73,6 +73,7 @@ class Watcher(Observer):
             raise Refused(f"A review takes {MAX_STEPS:,} steps.", hint="Finish this one.")
 
     async def before_step(self, record: StepRecord) -> None:
+        self.recording.postpone()
         self.entries.append(Entry(record, len(self.entries) + 1))
         self._versions.append(asyncio.ensure_future(asyncio.to_thread(self._change.version)))
         if (tab := self._session.browser.tabs.get(record.tab)) and tab not in self._tabs:
@@ -98,6 +99,7 @@ class Watcher(Observer):
         # A hot update replaces a sheet, and the browser forgets which of its rules were used.
         if any(file.path.endswith(STYLES) for file in self._change.files):
             self.recording.collect_styles()
+        self.recording.collect_when_idle()
 
     async def between_steps(self, findings: list[Finding]) -> None:
         counted = await self._take_in(findings)

@@ -239,8 +239,8 @@ class Session:
                 record.notes.append("it opens a file chooser: use `upload` on it")
         record.findings += await browser.watch.findings(self._acted_at(attempt))
         record.downloads, record.mocks = browser.downloads.take_finished(), browser.mocks.in_force
-        for observer in self.observers if attempt else ():
-            await observer.after_step(record)
+        for observer in self.observers:
+            await (observer.after_step(record) if attempt else observer.between_steps(record.findings))
         record.findings, record.hidden = self.noise.sift(record.findings)
 
     def _blocked_navigation(self, attempt: Attempt) -> Refused | None:
