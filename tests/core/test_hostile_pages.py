@@ -135,3 +135,14 @@ async def test_page_text_cannot_pose_as_one_of_our_lines(agent):
 
     lines = "\n".join(replies).splitlines()
     assert [line for line in lines if line.lstrip().startswith(("OK 9", "! POST", "+ status"))] == []
+
+
+async def test_a_pop_up_that_asks_at_once_is_not_answered_for_us(agent, site):
+    site.serve("<script>document.title = confirm('Allow?')</script>", "/ask")
+    await agent.show("<a href=/ask target=_blank>Connect</a>")
+
+    reply = await agent.act(
+        {"click": "Connect"}, {"dialog": "accept", "tab": "t2"}, {"expect_title": "true", "tab": "t2"}
+    )
+
+    assert reply.startswith("OK"), reply

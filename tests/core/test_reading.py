@@ -150,3 +150,20 @@ async def test_screenshots_show_what_was_asked_within_a_models_limits(agent):
     assert max((await picture(full_page=True)).size) == 2000
     assert (await picture(target="Red")).getcolors() == [(1500, (255, 0, 0))]
     assert len((await picture(target="Red", marks=True)).getcolors()) > 1
+
+
+async def test_text_in_the_colour_of_its_background_is_left_out(agent):
+    reply = await agent.show("""<p style="color:#fff">Unseen one</p>
+        <div style="background:#123"><p style="color:#123">Unseen two</p><p style="color:#fff">On dark</p></div>
+        <div style="position:relative"><canvas></canvas><p style="position:absolute;top:0;color:#fff">On a photo""")
+
+    assert re.findall(r'"((?:Unseen|On) .*)"', reply) == ["On dark", "On a photo"]
+
+
+async def test_the_end_of_a_long_text_is_shown_and_watched(agent):
+    reply = await agent.show(f"""<p id=p>{"word " * 200}first</p><textarea id=t aria-label=Log>{"x" * 900}</textarea>
+        <button onclick="p.append(' second')">Text</button><button onclick="t.value += 'y'">Value</button>""")
+
+    assert 'word first"' in reply
+    assert 'first second"' in await agent.act({"click": "Text"})
+    assert '~ textbox "Log"' in await agent.act({"click": "Value"})

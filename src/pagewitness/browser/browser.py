@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
-from playwright.async_api import BrowserContext, Error, Page
+from playwright.async_api import BrowserContext, Dialog, Error, Page
 
 from pagewitness.browser.bundle import witness_script
 from pagewitness.browser.console import Console
@@ -77,6 +77,8 @@ class Browser:
         self.network.listen(context)
         self.console.listen(context)
         context.on("request", lambda request: self.sources.forget(request.url))
+        # For the whole context: Playwright dismisses a pop-up's dialog that comes before its page has a listener.
+        context.on("dialog", self._on_dialog)
         context.on("close", self._on_lost)
         self.engine.on_driver_lost.add(self.give_up)
         await self.mocks.apply(context)
@@ -110,6 +112,12 @@ class Browser:
                 self.tell(f"new tab {tab.id} {one_line(page.url, 150)}; use switch_tab")
             self._tab_expected_until = 0
             self.wake()
+
+    def _on_dialog(self, dialog: Dialog) -> None:
+        if dialog.page and not dialog.page.is_closed():
+            self._on_page(dialog.page)
+        if dialog.page and (tab := self.tab_of(dialog.page)):
+            tab.set_dialog(dialog)
 
     def _add(self, page: Page) -> Tab:
         self._tabs_opened += 1

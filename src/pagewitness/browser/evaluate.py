@@ -38,6 +38,7 @@ async def evaluate(tab: Tab, code: str, element: Element | None = None, *, secon
 
 async def _run(document: Document, script: str, seconds: float) -> dict[str, Any]:
     tab = document.tab
+    seconds = max(0, seconds + 1 - tab.patience)  # The script's own limit comes first, unless it blocks the page.
     try:
         if document is tab.main and tab.cdp:
             request = {"expression": script, "awaitPromise": True, "returnByValue": True, "userGesture": True}

@@ -60,7 +60,6 @@ class Tab:
         self._offsets: deque[float] = deque(maxlen=20)
         self.main_frame_id = ""
         self._asked: asyncio.TimerHandle | None = None
-        page.on("dialog", self._on_dialog)
         page.on("crash", self._on_crash)
         page.on("close", lambda _: self.wake())
         page.on("framedetached", self._on_frame_gone)
@@ -69,6 +68,11 @@ class Tab:
     @property
     def url(self) -> str:
         return self.page.url
+
+    @property
+    def patience(self) -> float:
+        """Seconds after which a page that does not answer counts as hung."""
+        return max(2 * self.browser.settings.timeout, 5)
 
     @property
     def _has_window(self) -> bool:
@@ -92,7 +96,7 @@ class Tab:
         cdp.on("Page.frameStartedNavigating", self._on_navigation)
         cdp.on("Page.frameNavigated", lambda event: self._on_arrival(event["frame"]["id"], is_new=True))
         cdp.on("Page.frameStoppedLoading", lambda event: self._on_arrival(event["frameId"]))
-        cdp.on("Page.javascriptDialogClosed", lambda _: self._set_dialog(None))
+        cdp.on("Page.javascriptDialogClosed", lambda _: self.set_dialog(None))
         cdp.on("Page.windowOpen", lambda _: self.browser.expect_tab())
         cdp.on("Page.fileChooserOpened", self._on_chooser_opening)
         await cdp.send("Page.enable", {"enableFileChooserOpenedEvent": True})
@@ -132,10 +136,7 @@ class Tab:
     def _on_frame_gone(self, frame: playwright.Frame) -> None:
         self._documents.pop(frame, None)
 
-    def _on_dialog(self, dialog: playwright.Dialog) -> None:
-        self._set_dialog(dialog)
-
-    def _set_dialog(self, dialog: playwright.Dialog | None) -> None:
+    def set_dialog(self, dialog: playwright.Dialog | None) -> None:
         self._open_dialog = dialog
         self.dialog = Dialog(dialog.type, dialog.message, dialog.default_value) if dialog else None
         self.wake()
@@ -186,7 +187,7 @@ class Tab:
 
     async def answer_dialog(self, accept: bool, text: str | None = None) -> None:
         if dialog := self._open_dialog:
-            self._set_dialog(None)
+            self.set_dialog(None)
             await (dialog.accept(dialog.default_value if text is None else text) if accept else dialog.dismiss())
             if dialog.type == "beforeunload" and not accept:
                 self._set_navigating("")
@@ -235,7 +236,7 @@ class Tab:
         """Await a call to the page. With `navigation`, one that begins interrupts it. It may take `seconds` more."""
         task = asyncio.ensure_future(work)
         task.add_done_callback(self._on_call_done)
-        patience = max(2 * self.browser.settings.timeout, 5) + seconds
+        patience = self.patience + seconds
         try:
             await self.wait_until(lambda: task.done() or self.obstacle(navigation=navigation), patience)
             if task.done() and not (task.exception() and self.obstacle(navigation=navigation)):

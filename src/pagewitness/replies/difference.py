@@ -37,7 +37,7 @@ def changes_between(before: Sequence[Line], after: Sequence[Line]) -> list[Chang
         former = old[partners[index]] if index in partners else None
         if former is None:
             changes += [] if line.fringe == "entering" and line.far else [Change("+", line)]
-        elif former.bare != line.bare:
+        elif (former.bare, former.unshown) != (line.bare, line.unshown):
             changes += [] if _only_ticked(former, line) else [Change("~", line)]
         elif partners[index] not in in_order:
             changes.append(Change("~", line, "moved"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -16,7 +17,7 @@ RefOf = Callable[[str], str]
 # Quoting escapes NUL, so no page can write one.
 _HANDLE = re.compile(r" \x00([^\x00]*)\x00")
 _SILENT = frozenset(("banner", "main", "contentinfo", "complementary", "form", "region", "search", "tabpanel", "feed"))
-_ONE_LINE = frozenset(("row", "listitem", "alert", "status", "tooltip", "navigation", "toolbar", "tablist", "menubar"))
+_ONE_LINE = frozenset(("row", "listitem", "alert", "status"))
 _URGENT = frozenset(("dialog", "alertdialog", "alert", "status", "menu", "listbox", "tooltip"))
 _MAX_ON_ONE_LINE = 14
 
@@ -34,6 +35,7 @@ class Line:
     urgent: bool = False
     skipped: int = 0  # For a gap: the items of a long list that were not read.
     steady: str = ""  # The text without refs, and without what ticks.
+    unshown: int = 0  # A digest of what was too long to print, so that a change there is still one.
 
     @property
     def bare(self) -> str:
@@ -72,6 +74,11 @@ class _Writer:
             if role == "gap":
                 gap, behind = f"… {count_of(node['skipped'], 'item')}", node.get("behind", False)
                 yield Line(node["key"], role, gap, depth, node["far"], behind=behind, skipped=node["skipped"])
+            elif role == "text" and len(node["name"]) > self._text_limit:
+                # The rest of a long text ranks as if it lay further down, so that it crowds out no control.
+                for index, piece in enumerate(textwrap.wrap(node["name"], self._text_limit)):
+                    part = {**node, "name": piece, "far": node["far"] + index * (-300 if node["far"] < 0 else 300)}
+                    yield self._line(part, None, [part], depth, urgent and not index)
             elif children is None:
                 yield self._line(node, None, [node], depth, urgent)
             elif is_plain and (role in _SILENT or (role == "listitem" and len(children) == 1) or not children):
@@ -103,6 +110,7 @@ class _Writer:
             node.get("behind", False),
             urgent or any("invalid" in leaf.get("states", ()) for leaf in leaves),
             steady=_HANDLE.sub("", " ".join(head + steady)),
+            unshown=hash(tuple(leaf.get("value", leaf["name"])[self._text_limit - 1 :] for leaf in leaves)),
         )
 
     def _words(self, node: Node, inline: bool) -> str:
@@ -128,7 +136,7 @@ def _leaves(children: list[Node], role: str) -> list[Node] | None:
     """What a holder has in it, when that fits on one line."""
     leaves: list[Node] = []
     pending = children[::-1]
-    limit = 40 if role == "row" else _MAX_ON_ONE_LINE if role in ("listitem", "alert", "status") else 0
+    limit = 40 if role == "row" else _MAX_ON_ONE_LINE
     while pending:
         node = pending.pop()
         if node["role"] == "gap" or len(leaves) >= limit:

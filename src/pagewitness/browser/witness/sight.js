@@ -1,6 +1,7 @@
 // What a person can see, or scroll to.
 
-import { box, labelsOf, nearest, parentOf, queryAll, remembered, style } from "./dom.js";
+import { box, census, holds, labelsOf, nearest, parentOf, queryAll, remembered, style } from "./dom.js";
+import { styleOf } from "./natives.js";
 
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Area */
 /**
@@ -79,12 +80,31 @@ export const sightOf = remembered((element) => {
   return sight;
 });
 
+const hasBackground = remembered((/** @type {Element} */ each) => style(each).backgroundImage !== "none" || style(each).backgroundColor !== "rgba(0, 0, 0, 0)");
+
+/** Text in the colour of what is behind it. Anything that may lie in between, such as a photo, makes it count as seen.
+ * @param {Element} element */
+function blendsIn(element) {
+  const [css, backdrop] = [style(element), nearest(element, hasBackground)];
+  const isDarkPage = !backdrop && /dark/.test(css.colorScheme + (document.querySelector("meta[name=color-scheme]")?.outerHTML ?? ""));
+  if (css.color !== (backdrop ? style(backdrop).backgroundColor : "rgb(255, 255, 255)") || isDarkPage || (!backdrop && window !== top)) return false;
+  if (css.textShadow !== "none" || css.webkitTextFillColor !== css.color || parseFloat(css.webkitTextStrokeWidth) || "ownerSVGElement" in element) return false;
+  const paints = (/** @type {Element} */ each) =>
+    style(each).backgroundImage !== "none" || style(each).mixBlendMode !== "normal" || /inset/.test(style(each).boxShadow) ||
+    ["::before", "::after"].some((part) => styleOf(each, part).content !== "none");
+  if (nearest(element, (each) => paints(each) || each === backdrop) !== backdrop || (backdrop && paints(backdrop))) return false;
+  const under = census(backdrop ?? document).elements;
+  const liesBehind = (/** @type {Element} */ each) =>
+    !holds(each, element) && !isEmpty(overlap(box(each), box(element))) && (hasBackground(each) || paints(each) || each.matches("img, video, canvas, svg, iframe"));
+  return under.length < 5000 && !under.some(liesBehind);
+}
+
 /** Whether the element's own text nodes can be read. */
 export const showsText = remembered((/** @type {Element} */ element) => {
   if (!sightOf(element)?.seen) return false;
   const css = style(element);
   const clear = /^rgba\(.*, 0\)$/.test(css.color) && !nearest(element, (each) => style(each).backgroundClip === "text");
-  return parseFloat(css.fontSize) > 1 && !(parseFloat(css.textIndent) < -900) && (!clear || "ownerSVGElement" in element);
+  return parseFloat(css.fontSize) > 1 && !(parseFloat(css.textIndent) < -900) && (!clear || "ownerSVGElement" in element) && !blendsIn(element);
 });
 
 /** @param {Element} element @returns {boolean} */
