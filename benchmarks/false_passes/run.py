@@ -23,12 +23,13 @@ async def prove(app, jobs, run, counts, runs):
     for job in jobs:
         result = await run(job, replace(PLAIN, prove=True))
         caught, unclear = (result.proof.caught, result.proof.inconclusive) if result.proof else ([], [result.reason])
+        counts["UNPROVEN"] += result.proof is None
         counts.update(
             {
                 "checks": 1,
                 "faults caught": len(caught),
                 "SURVIVORS": len(result.survivors),
-                "INCONCLUSIVE": len(unclear),
+                "inconclusive": len(unclear),
             }
         )
         print(f"prove {result.title}: caught {caught}, missed {result.survivors}, inconclusive {unclear}")

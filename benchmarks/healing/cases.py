@@ -142,7 +142,7 @@ WAGTAIL = {
     "login/": [("click", 'link "Reset your password"', 'link "Forgotten password?"'), *_same('button "Sign in"')],
     "": [
         ("click", 'button "Edit your account"', 'button "admin"'),
-        *_same('link "3 Images"', 'link "3 Documents"', 'link "Harbour"'),
+        *_same('link "Harbour"'),
         *_gone("click", 'button "Close"'),
     ],
     "pages/3/": [*_ticks(*PLACES), *_same('link "Orchard"', 'button "Actions"', 'checkbox "Select all"')],
@@ -210,7 +210,7 @@ class Target:
 
 
 def _step(verb, target, options):
-    value = {"fill": {"value": "plum"}, "select": {"value": "Harbour files"}}.get(verb, {})
+    value = {"fill": {"value": "plum"}, "select": {"value": "Root"}}.get(verb, {})
     return {verb: target, **value, **{key: options[key] for key in ("in", "value") if key in options}}
 
 

@@ -140,3 +140,14 @@ def test_a_lost_login_gets_no_cookie():
 
     assert as_if_done(answer, "http://app.test/api/login", {}).headers == {}
     assert as_if_done(answer, "http://app.test/api/users", {}).headers == {"set-cookie": "id=1"}
+
+
+async def test_a_post_that_only_shows_a_page_is_not_held_against_the_check(site, write, replay):
+    site.serve("<form method=post action=/ask><button>Go</button></form>", "/list")
+    site.serve("<h1>Are you sure?</h1>", "POST /ask")
+    write(a="steps: [open: /list, click: Go, {expect: 'Are you sure?', timeout: 0}]")
+
+    [check] = (await replay(prove=True)).checks
+
+    assert check.survivors == []
+    assert check.proof.inconclusive[0].startswith("POST /ask is lost: not noticed")

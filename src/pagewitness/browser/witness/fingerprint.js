@@ -5,7 +5,7 @@ import { holderOf, textsOf } from "./meaning.js";
 import { nameOf, shownName } from "./names.js";
 import { isClickable, isControl, isDisabled, roleOf, shownRole } from "./roles.js";
 import { faceOf, isBehind, isVisible } from "./sight.js";
-import { clip, linesOf } from "./text.js";
+import { clip, linesOf, shapeOf } from "./text.js";
 
 const TELLING_ATTRIBUTES = "id name type class href src placeholder title alt aria-label data-testid formaction".split(" ");
 const CONTROLS =
@@ -57,7 +57,12 @@ function rowOf(element) {
   const all = textsOf(holder.element).filter((text) => isRecord || !inner.includes(text));
   const rows = Array.from(holder.element.parentElement?.children ?? []);
   const at = rows.indexOf(holder.element);
-  const shared = new Set(rows.slice(Math.max(0, at - 20), at + 20).flatMap((row) => (row === holder.element ? [] : textsOf(row))));
+  const near = rows.slice(Math.max(0, at - 20), at + 20).filter((row) => row !== holder.element);
+  // A list whose other items have no such control lays out a form or a toolbar, and holds no records.
+  const isTwin = (/** @type {Element} */ other) => ["type", "name"].every((name) => shapeOf(attribute(other, name)) === shapeOf(attribute(element, name)));
+  const hasTwin = (/** @type {Element} */ row) => [row, ...row.getElementsByTagName(element.localName)].some((each) => each.localName === element.localName && isTwin(each));
+  if (!isRecord && element.closest("form") && near.length && !near.some(hasTwin)) return { all: [], own: [] };
+  const shared = new Set(near.flatMap(textsOf));
   const own = all.filter((text) => !shared.has(text));
   return { all, own: own.length ? own : all };
 }

@@ -11,10 +11,11 @@ from pagewitness.checks.healing.traits import Traits
 from pagewitness.checks.healing.words import contradiction, is_destructive, likeness, spaced
 from pagewitness.core.text import fold, quote
 
-FLOOR = 0.5
+FLOOR = 0.45
 MARGIN = 0.1
 CONFIRM = "it is destructive, so a person must confirm it"
 _ALIKE = 0.5
+_OWN_NAMES = ("id", "data-testid")
 _PASSING = re.compile(r"\bago\b|\bjust now\b|\d:\d\d|^\W*\d*\W*$", re.IGNORECASE)
 
 
@@ -56,8 +57,10 @@ def _why_another(before: Traits, after: Traits, present: Sequence[Traits]) -> st
         return "it is another kind of control"
     if (before.attributes.get("type") == "password") != (after.attributes.get("type") == "password") and before.tag:
         return "only one of the two is for a password"
+    is_same_field = after.kind == "field" and identifier(before, "name") == identifier(after, "name") != ""
+    acts = after.kind != "field" and not _is_same_link(before, after)
     return (
-        contradiction(before.name, after.name, acts=after.kind != "field")
+        ("" if is_same_field else contradiction(before.name, after.name, acts=acts))
         or ("it is destructive" if _destroys(after) and not _destroys(before) else "")
         or (_elsewhere(before, after) if before.position else "")
         or _was_there(before, after, present)
@@ -65,8 +68,13 @@ def _why_another(before: Traits, after: Traits, present: Sequence[Traits]) -> st
     )
 
 
+def _is_same_link(before: Traits, after: Traits) -> bool:
+    return identifier(before, "href") == identifier(after, "href") != ""
+
+
 def _destroys(element: Traits) -> bool:
-    if element.kind == "field":
+    is_way_back_in = element.role == "link" and "password" in spaced(element.name)  # "Reset your password"
+    if element.kind == "field" or (is_way_back_in and not is_destructive(spaced(element.name).replace("reset", ""))):
         return False
     said = [element.name, element.icon, *(element.attributes.get(name, "") for name in ("title", "href", "formaction"))]
     return any(map(is_destructive, [*said, element.key])) or "danger" in element.attributes.get("class", "")
@@ -74,15 +82,15 @@ def _destroys(element: Traits) -> bool:
 
 def _elsewhere(before: Traits, after: Traits) -> str:
     if lasting := [text for text in before.row if not _PASSING.search(text)] or before.row:
-        if fold(lasting[0]) not in map(fold, [*after.row, after.name]):
+        names_its_row = fold(lasting[0]) == fold(before.name) and _is_same_link(before, after)
+        if not names_its_row and fold(lasting[0]) not in map(fold, [*after.row, after.name]):
             return "it is in another row"
     elif after.row and not set(after.row) & {*before.neighbours, before.name} and not shares_identifier(before, after):
         return "it is in a row, and the recorded one was not"
     if bool(before.dialog) != bool(after.dialog) and not (before.fields and before.fields == after.fields):
         return "only one of the two is in a dialog"
     if before.form and not _is_same_form(before, after):
-        is_same_link = "href" in before.attributes and shares_identifier(before, after)
-        return "" if is_same_link else "it is not in the same form"
+        return "" if _is_same_link(before, after) else "it is not in the same form"
     return ""
 
 
@@ -101,8 +109,10 @@ def _was_there(before: Traits, after: Traits, present: Sequence[Traits]) -> str:
     if after.key and after.key != before.key and any(key == after.key for _, key in before.others):
         return reason
     twins = [key for name, key in before.others if fold(name) == fold(after.name)]
-    if not twins or before.row or (after.key and after.key == before.key and after.key not in twins):
+    if not twins or (after.key and after.key == before.key and after.key not in twins):
         return ""
+    if before.row:  # Its twins are in other rows.
+        return "" if fold(before.name) == fold(after.name) else reason
     # One more of that name than there were others: the target may be among them.
     now = sum(fold(each.name) == fold(after.name) for each in present)
     return "" if now > len(twins) and fold(before.name) == fold(after.name) else reason
@@ -112,7 +122,8 @@ def _serves_another_end(before: Traits, after: Traits) -> str:
     if likeness(before.name, after.name) == 1 or not before.position:
         return ""
     for name, reason in (("name", "it sends another field"), ("href", "it leads elsewhere")):
-        old, new = (spaced(identifier(each, name).partition("?")[0]) for each in (before, after))
+        values = (identifier(each, name) for each in (before, after))
+        old, new = (spaced(value.partition("?")[0] or value) for value in values)
         if old and new and old != new:
             return reason
     return ""
@@ -120,9 +131,19 @@ def _serves_another_end(before: Traits, after: Traits) -> str:
 
 def _is_kin(before: Traits, after: Traits, verifiable: bool) -> bool:
     """Looks and place are not enough, as whatever replaces an element has those too."""
-    if shares_identifier(before, after) or name_likeness(before, after) >= _ALIKE:
+    if shares_identifier(before, after) or likeness(before.name, after.name) == 1:
+        return True
+    if (
+        not verifiable
+        and before.position
+        and any(identifier(before, name) and identifier(after, name) for name in _OWN_NAMES)
+    ):
+        return False  # It was given another name and another id, and nothing would show a mistake.
+    # A row's tick box is often named after the row.
+    if name_likeness(before, after) >= _ALIKE or (before.kind == "tick" and before.name in before.row):
         return True
     is_in_place = before.role == after.role and before.between == after.between and any(before.between)
     if not before.name:
-        return is_in_place and (before.icon, before.neighbours) == (after.icon, after.neighbours)
+        is_alike = (before.role, before.icon, before.neighbours) == (after.role, after.icon, after.neighbours)
+        return is_alike and (is_in_place or bool(before.neighbours))
     return verifiable and is_in_place

@@ -11,7 +11,7 @@ from pagewitness.checks.healing.words import likeness, spaced
 
 _IDENTIFIERS = {"data-testid": 2.5, "name": 2.0, "href": 2.0, "id": 1.5}
 _LABELS = ("aria-label", "title", "placeholder", "alt")
-_GENERATED = re.compile(r"^[:«_]|\d{3}|[-_:]\d+$|[0-9a-f]{8}")
+_GENERATED = re.compile(r"^[:«_]|\d{3}|[-_:]\d+$|[0-9a-f]{8}|[a-z]\d+[a-z]|\d[a-z]+\d")
 _FAR = 600  # Pixels.
 
 

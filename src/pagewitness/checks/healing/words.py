@@ -40,11 +40,13 @@ _THINGS = _groups(
 )
 # One of these, gained or lost, makes another thing of a name: "Email" is not "Backup email".
 _QUALIFIERS = frozenset(
-    """not don without all every everyone another other others again repeat retype confirmation backup secondary
-    alternative alternate second draft template old current first last middle billing shipping min max minimum maximum
-    from until up down left right on off public private later only advanced bulk selected test""".split()  # noqa: SIM905
+    """not don without as all every everyone everywhere another other others again repeat retype confirmation backup
+    secondary alternative alternate second draft template old current first last middle billing shipping
+    min max minimum maximum from until up down left right on off public private later only
+    advanced bulk selected test""".split()  # noqa: SIM905
 )
-_FORM_ENDS = ({"save", "add"}, {"save", "edit"}, {"save", "send"})  # "Create" may become "Save".
+# Any form may end in "Save" or "Continue", whatever its button said before.
+_FORM_ENDS = [{plain, verb} for plain in ("save", "next") for verb in ("save", "add", "edit", "send", "login")]
 _FILLER = frozenset("a an the this that your my our to of for in with please now here me s go".split())  # noqa: SIM905
 _DESTRUCTIVE = re.compile(
     r"\b(?:delet|remov|destroy|eras|discard|purg|wipe|trash|revok|terminat|deactivat|unpublish|uninstall|unsubscrib"

@@ -33,7 +33,13 @@ class Call:
     is_write: bool
     action: int  # Which of the check's actions caused it, counted from 1.
     line: int
+    is_page: bool = False  # A form's post, whose answer the browser shows.
     answer: Answer | None = None  # What the server said in the replay without a fault.
+
+    @property
+    def may_only_ask(self) -> bool:
+        """A form that has changed something is usually sent on, not answered with a question or an error."""
+        return self.is_page and self.answer is not None and self.answer.status == 200
 
 
 @dataclass(frozen=True, slots=True)

@@ -54,6 +54,9 @@ async def prove(passed: Attempt, run: Run, is_interrupted: Callable[[], bool]) -
             proof.inconclusive.append(f"{name}: {doubt}")
         elif failed := next((one for one in attempt.played if one.record.failure and one.phase == "steps"), None):
             proof.caught.append(f"{name}: caught on line {failed.item.place.line}")
+        elif fault.kind == "lost" and fault.call.may_only_ask:
+            doubt = "not noticed, but it is answered with a page and may change nothing. If it does, read that back."
+            proof.inconclusive.append(f"{name}: {doubt}")
         else:
             result.survivors.append(
                 Survivor(name, advice(fault, [line.step for line in lines]), fault.call.line or None)

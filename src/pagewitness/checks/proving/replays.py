@@ -71,7 +71,8 @@ class Replay(Driver):
         if is_excused(Finding("problem", "request", "", exchange=failing), session.noise.allow):
             return None
         path = self._general.address(request.url, session.base_url or page)
-        return Call(" ".join(filter(None, (request.method, path, operation))), is_write, self.action, self.line)
+        label = " ".join(filter(None, (request.method, path, operation)))
+        return Call(label, is_write, self.action, self.line, request.resource_type == "document")
 
     async def handle(self, route: Route, call: Call) -> bool:
         """Whether it has answered the request."""
