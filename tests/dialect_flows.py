@@ -22,7 +22,7 @@ PAGE = """<title>Order</title><link rel="icon" href="data:,"><h1>Order</h1><a hr
   const seen = JSON.parse(sessionStorage.seen ?? "{}");
   function saw(key, value) { seen[key] = value; sessionStorage.seen = JSON.stringify(seen); }
   async function load() { result.textContent = (await (await fetch("/api/stock")).json()).text; console.log("loaded"); }
-  addEventListener("keydown", (event) => event.key === "Escape" && note("key", event.key));
+  addEventListener("keydown", (event) => event.key === "Escape" && saw("key", event.key));
 </script>"""
 _READ = """() => ({ ...seen, width: innerWidth, dark: matchMedia("(prefers-color-scheme: dark)").matches,
   path: location.pathname })"""

@@ -77,6 +77,7 @@ _EVALUATE = on_page(
     format=choice("function|script"),
     args=many(UID, "Elements to pass"),
     filePath=_FILE,
+    serviceWorkerId=text("Not supported"),
     dialogAction=text("For its dialogs: accept (the default), dismiss, or a prompt's answer"),
     waitForStableDom=flag("Wait for what it set off. Default: true"),
 )
@@ -84,6 +85,8 @@ _EVALUATE = on_page(
 
 @tool("evaluate_script", "Run JavaScript in the page; returns JSON.", "evaluate", _EVALUATE, "debugging")
 async def evaluate_script(call: Call) -> str:
+    if call.get("serviceWorkerId"):
+        raise Refused("Scripts run in pages only.", hint="Leave out `serviceWorkerId`.")
     if bool(call.get("function")) == bool(call.get("sourcePath")):
         raise BadInput("Give either `function` or `sourcePath`.")
     code = call.get("function") or read_text(call.path_for(call["sourcePath"]), MAX_VALUE_LENGTH)
