@@ -55,6 +55,7 @@ class _Checks:
 
     @cached_property
     def run(self) -> Embedded:
+        from pagewitness.agent.driver import AgentRunner
         from pagewitness.checks.running.embedded import Embedded
         from pagewitness.checks.running.options import Options
         from pagewitness.checks.running.plan import parse_variables
@@ -66,7 +67,8 @@ class _Checks:
         base_url = option("checks_base_url") or option("base_url", None) or None
         settings = load_settings({"base_url": base_url}, start=self._config.invocation_params.dir)
         options = Options(variables=parse_variables(option("checks_var")))
-        return Embedded(settings, options, self._shared / (self._worker["workerid"] if self._worker else "main"))
+        part = self._shared / (self._worker["workerid"] if self._worker else "main")
+        return Embedded(settings, options, part, AgentRunner)
 
     @property
     def _out(self) -> Path:

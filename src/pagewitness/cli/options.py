@@ -45,6 +45,9 @@ SETTING_FLAGS: dict[str, dict[str, Any]] = {
     "read_only": {"is_flag": True, "default": None, "help": "Refuse input, scripts and requests that write."},
     "disabled": {**_LIST, "help": "Tools and verbs to switch off; also scripts and commands."},
     "project": {"type": _PATH, "help": "The project's folder."},
+    "model": {"metavar": "PROVIDER:NAME", "help": "The model for `do` steps."},
+    "model_url": {"metavar": "URL", "help": "An OpenAI-compatible server that has the model."},
+    "model_mode": {"type": click.Choice(["tools", "choices"]), "help": "`choices` suits a small model."},
     "output": {"type": _PATH, "help": "The folder for downloads and screenshots."},
 }
 

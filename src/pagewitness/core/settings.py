@@ -75,6 +75,13 @@ class Settings(Section):
     notify_human: list[str] = Field(default=[], description="Apprise URLs that are told when a person is needed.")
     human_timeout: float = Field(default=300, gt=0, description="Seconds that a check waits for a person.")
 
+    model: str | None = Field(default=None, description="The model for `do` steps, as PROVIDER:NAME.")
+    model_url: str | None = Field(default=None, description="The URL of an OpenAI-compatible server that has it.")
+    model_mode: Literal["tools", "choices"] = Field(default="tools", description="`choices` suits a small model.")
+    model_steps: int = Field(default=40, ge=1, le=500, description="Steps that a model may take in one `do`.")
+    model_tokens: int = Field(default=200_000, ge=1, description="Tokens that a model may use in one check.")
+    model_timeout: float = Field(default=60, gt=0, le=3600, description="Seconds to wait for a model's answer.")
+
     timeout: float = Field(default=5, gt=0, le=600, description="Seconds that a step waits.")
     load_timeout: float = Field(default=30, gt=0, le=600, description="Seconds that `open` waits for an answer.")
     budget: int = Field(default=1500, ge=200, le=100_000, description="Tokens in a reply.")

@@ -77,7 +77,7 @@ class Session:
         self._features: dict[object, object] = {}
         self._queue = asyncio.Lock()
         self._holder: asyncio.Task[Any] | None = None
-        self._last_action = 0
+        self.last_action = 0  # The number of the step from which `expect_request` looks on.
         for secret in self.variables.secret_values():
             self.redactor.add(secret)
         if storage_state is not None:
@@ -201,10 +201,10 @@ class Session:
         for observer in self.observers:
             await observer.before_step(record)
         if step.spec.group == "action" and step.verb != "dialog":
-            self._last_action, tab.acted_at = record.number, tab.now()
+            self.last_action, tab.acted_at = record.number, tab.now()
             tab.messages.clear()
             tab.expected_messages.clear()
-        return Attempt(self.browser, tab, step, record, self.variables, secrets, self._last_action)
+        return Attempt(self.browser, tab, step, record, self.variables, secrets, self.last_action)
 
     async def _run(self, attempt: Attempt, handler: Handler) -> None:
         try:

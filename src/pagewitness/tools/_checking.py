@@ -5,12 +5,12 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
+from pagewitness.agent.driver import AgentRunner
 from pagewitness.checks.document import shown_path
 from pagewitness.checks.loader import Loader
 from pagewitness.checks.running.options import Options
 from pagewitness.checks.running.plan import make_plan
 from pagewitness.checks.running.progress import Progress, explanation
-from pagewitness.checks.running.runner import Runner
 from pagewitness.checks.running.suite import Suite
 from pagewitness.checks.saving.save import Saver
 from pagewitness.core.errors import Refused
@@ -59,7 +59,7 @@ async def run(session: Session, written: str) -> Reply:
     plan = make_plan([admit(written)], own, options, Loader(admit))
     out = settings.output_folder / f"{safe_name(session.name or settings.project.name)}-checks"
     listing = _Listing(out)
-    report = await Suite(plan, Runner(own, options), out, progress=listing).run()
+    report = await Suite(plan, AgentRunner(own, options), out, progress=listing).run()
     outcome = "FAILED" if report.exit_code else "OK"
     lines = [f"{outcome} {wording.headline(report)}", *_within_budget(session, listing.lines, "the report")]
     lines += [*map(one_line, wording.caveats(report)), f"report: {out / 'report.html'}"]

@@ -28,12 +28,12 @@ Result = TypeVar("Result")
 
 
 class Embedded:
-    def __init__(self, settings: Settings, options: Options, part: Path) -> None:
+    def __init__(self, settings: Settings, options: Options, part: Path, runner: type[Runner] = Runner) -> None:
         self.settings = settings = settings.model_copy(update={"command": ""})  # The caller starts the app.
         self._options, self._part = options, part
         self._setup_failure = part.parent / "setup-failure.txt"
         self._loader = Loader()
-        self._runner = Runner(settings, options)
+        self._runner = runner(settings, options)
         self._worker = Worker(self._runner)
         self._teardown: Job | None = None
 

@@ -22,6 +22,9 @@ _SETTINGS = (
     "proxy",
     "login",
     "project",
+    "model",
+    "model_url",
+    "model_mode",
 )
 
 
@@ -64,14 +67,15 @@ def command(paths: tuple[Path, ...], against: Path | None, reporting: Reporting,
         raise BadInput("--against compares screenshots and outlines.", hint="Leave out --no-screenshots.")
     plan = make_plan(paths or [Path()], settings, options)
 
-    from pagewitness.checks.running.runner import Runner
+    from pagewitness.agent.driver import AgentRunner
     from pagewitness.checks.running.suite import Suite
+    from pagewitness.host.lending import lent
     from pagewitness.host.wiring import let_people_in
 
     let_people_in()
     reporting = replace(reporting, as_json=bool(reporting.as_json or shared({}, "as_json")))
     folder, progress = reporting.folder(settings, "run"), Printed(sys.stderr if reporting.as_json else sys.stdout)
-    runner = Runner(settings, options)
+    runner = AgentRunner(settings, options, lend=lent)
     suite = Suite(plan, runner, folder, judge=reporting.judge(settings), against=against, progress=progress)
     reporting.finish(asyncio.run(suite.run_until_signalled()), folder, details=False)
 
