@@ -182,7 +182,7 @@ def _long_tasks(found: Findings, timeline: Timeline) -> None:
         start, end = task["ts"], task["ts"] + task["dur"]
         scripts = sum(time for stack, time in timeline.time_by_stack(start, end).items() if stack != TOOLS)
         # A script that waits, as on a dialog, still blocks the page. Anything else off the CPU was kept off it.
-        if max(int(task.get("tdur", task["dur"])), scripts) < _LONG_TASK_MS * 1000:
+        if "tdur" in task and max(task["tdur"], scripts) < _LONG_TASK_MS * 1000:
             starved += task["dur"] - task["tdur"]
         elif cause := _task_cause(timeline, start, end):
             blocking += task["dur"] / 1000 - _LONG_TASK_MS
