@@ -6,6 +6,7 @@ import sys
 
 import psutil
 
+from doors import mcp_client, text_of
 from pagewitness.core.registry import running_sessions
 from review.projects import commit, edit, failure_with, processes_in, until, write
 
@@ -68,6 +69,18 @@ def test_the_commands_review_a_site_and_leave_no_process(cli, project, home):
     assert not running_sessions(home)
     assert not processes_in(project)
     assert "-<h1>Shop</h1>" in cli("review", "brief", "Rename the shop").stdout
+
+
+async def test_an_mcp_client_that_leaves_in_mid_review_leaves_no_app(project, environment):
+    commit(project, {"index.html": "<h1>Shop</h1>"})
+
+    async with mcp_client(project, environment) as client:
+        refused = await client.call_tool("review", {"action": "start", "command": "touch ran"})
+        started = await client.call_tool("review", {"action": "start"})
+
+    assert (refused.is_error, (project / "ran").exists()) == (True, False)
+    assert "started with `a static file server`" in text_of(started)
+    until(lambda: not processes_in(project))
 
 
 def test_an_app_that_will_not_start_is_blocked_and_one_that_does_ends_when_we_are_killed(cli, project, home, tmp_path):

@@ -123,6 +123,19 @@ async def test_errors_that_were_mocked_or_expected_do_not_fail(agent, review, st
     assert (await review("finish")).data["verdict"] == "passed"
 
 
+async def test_a_dialog_that_only_a_write_opens_is_examined_without_writing_again(agent, review, start, script, site):
+    site.route("POST /api", "ok")
+    dialog = '<dialog aria-label="Done" style="min-width: 500px">Cleared</dialog>'
+    edit(script.with_name("index.html"), "<script", f"{dialog}\n<script")
+    send = 'fetch("/api", { method: "POST" }).then(() => document.querySelector("dialog").showModal());'
+    edit(script, 'field.value = "";', send)
+    await start()
+    await agent.act(OPEN, {"click": "Clear"}, {"expect": 'dialog "Done"'})
+
+    assert "at 375 px; index.html:4 has <dialog" in failure_with(await review("finish"), "clipped dialog")
+    assert len(site.requests_to("/api")) == 1
+
+
 async def test_an_image_that_is_answered_with_a_page_is_a_problem(agent, review, start, project, site):
     site.serve("The app", "/logo.png")
     edit(project / "index.html", "<h1>", '<img src="/logo.png" onerror="this.remove()"><h1>')

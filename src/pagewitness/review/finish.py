@@ -25,7 +25,7 @@ from pagewitness.review.compare import on_base, side_by_side, start_base
 from pagewitness.review.coverage.measure import FileCoverage, measure
 from pagewitness.review.imports import Imports
 from pagewitness.review.reviewer import Review, Reviewer
-from pagewitness.review.survey import Survey
+from pagewitness.review.survey import Survey, look_in_place
 from pagewitness.review.trail import origin_of, page_of
 from pagewitness.review.verdict import Seen, judge
 from pagewitness.review.views import View, Way, standing, ways_to_views
@@ -64,6 +64,10 @@ async def finish(session: Session, wishes: Wishes) -> Reply:
                 await asyncio.shield(reviewer.leave(review))
             if review.app:
                 await asyncio.shield(review.app.stop())
+
+
+def _listed(views: list[View]) -> str:
+    return one_line(", ".join(map(str, views)))
 
 
 class _Finishing:
@@ -117,10 +121,14 @@ class _Finishing:
         login = await self._login() if ways else None
         after = Survey(self._session, login, self._origin, self._review.url, self._change.repository.root)
         try:
-            if missed := await self._visit(after, ways):
-                self._notes.append(f"Not reached again, so its layout was not examined: {missed}.")
+            missed = await self._visit(after, ways)
         finally:
             await after.end()
+        if missed and (tab := self._session.browser.current):
+            selectors = list(changed_rules(self._change.files))
+            after.sightings += await look_in_place(tab, missed, selectors, self._bundle.scratch())
+        if missed := [view for view in missed if all(one.view != view for one in after.sightings)]:
+            self._notes.append(f"Not reached again, so its layout was not examined: {_listed(missed)}.")
         final = [replace(sighting, version=seen.version) for sighting in after.sightings]
         seen.sightings, seen.earlier_sightings = standing(self._review.watcher.sightings, final)
         if ways and (self._wishes.compare or self._wishes.base_url or self._wishes.repeat_writes):
@@ -136,11 +144,10 @@ class _Finishing:
                 return await asyncio.wait_for(browser.context.storage_state(indexed_db=True), 10)
         return {"cookies": await browser.context.cookies() if browser.context else [], "origins": []}
 
-    async def _visit(self, survey: Survey, ways: dict[View, Way]) -> str:
+    async def _visit(self, survey: Survey, ways: dict[View, Way]) -> list[View]:
         """Returns the views that were not reached."""
         selectors, pictures = list(changed_rules(self._change.files)), self._bundle.scratch()
-        missed = [view for view, way in ways.items() if not await survey.visit(view, way, selectors, pictures)]
-        return one_line(", ".join(map(str, missed)))
+        return [view for view, way in ways.items() if not await survey.visit(view, way, selectors, pictures)]
 
     async def _compare(self, seen: Seen, ways: dict[View, Way], after: Survey, login: Any) -> None:
         review, url, log, folder = self._review, self._wishes.base_url, None, self._change.repository.root
@@ -161,7 +168,7 @@ class _Finishing:
             tried = await before.retrace(seen.entries)
             before.may_write = False
             if missed := await self._visit(before, ways):
-                self._notes.append(f"Not reached on the base: {missed}.")
+                self._notes.append(f"Not reached on the base: {_listed(missed)}.")
         seen.base = on_base(before, after, tried)
         self._comparisons = await asyncio.to_thread(side_by_side, before.sightings, after.sightings)
 

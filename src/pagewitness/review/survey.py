@@ -16,6 +16,7 @@ from playwright.async_api import BrowserContext, Error, Request, Route
 from pagewitness.app.log import ServerLog
 from pagewitness.browser.audits.layout import audit_layout
 from pagewitness.browser.screenshots import capture
+from pagewitness.browser.tab import Tab
 from pagewitness.browser.watch import is_loopback
 from pagewitness.core.errors import Refused
 from pagewitness.core.facts import Finding, StepRecord
@@ -110,9 +111,7 @@ class Survey(Observer):
                 layout = await audit_layout(tab, selectors)
                 if resized.failure or (view.dialog is not None and not layout.dialogs):
                     return False
-                file = unused_path(pictures, f"{re.sub(r'[^a-zA-Z0-9]+', '-', f'page {view.page}')[:40]}-{width}.jpg")
-                file.write_bytes((await capture(tab, format="jpeg")).content)
-                self.sightings.append(Sighting(view, width, layout.faults, str(file)))
+                self.sightings.append(Sighting(view, width, layout.faults, await _picture(tab, view, width, pictures)))
         except (Refused, Error):
             return False
         await self._session.catch_up()
@@ -147,6 +146,32 @@ class Survey(Observer):
         for verb in ("mock", "emulate"):
             await self._session.perform(Step(verb, "off"))
         return tried
+
+
+async def _picture(tab: Tab, view: View, width: int, folder: Path) -> str:
+    file = unused_path(folder, f"{re.sub(r'[^a-zA-Z0-9]+', '-', f'page {view.page}')[:40]}-{width}.jpg")
+    file.write_bytes((await capture(tab, format="jpeg")).content)
+    return str(file)
+
+
+async def look_in_place(tab: Tab, missed: list[View], selectors: Sequence[str], pictures: Path) -> list[Sighting]:
+    """For a view that could not be reached again, as behind a write: the review's own tab, if it still shows it."""
+    sightings: list[Sighting] = []
+    if not (size := tab.page.viewport_size) or not tab.ours:
+        return sightings
+    with suppress(Refused, Error):
+        dialogs = (await audit_layout(tab, dialogs_only=True)).dialogs
+        if (view := View(page_of(tab.url), dialogs[-1] if dialogs else None)) not in missed:
+            return sightings
+        try:
+            for width, height in SIZES:
+                await tab.guard(tab.page.set_viewport_size({"width": width, "height": height}))
+                await tab.main.call("drawn")
+                faults = (await audit_layout(tab, selectors)).faults
+                sightings.append(Sighting(view, width, faults, await _picture(tab, view, width, pictures)))
+        finally:
+            await tab.guard(tab.page.set_viewport_size(size))
+    return sightings
 
 
 def _session_paths(entry: Entry) -> list[re.Match[str]]:
