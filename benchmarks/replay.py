@@ -136,17 +136,7 @@ def exported_commands(url):
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     node = shutil.which("node") or Path(playwright.__file__).parent / "driver/node"
     return {
-        "pytest": [
-            sys.executable,
-            "-m",
-            "pytest",
-            "-p",
-            "pytest_playwright.pytest_playwright",
-            "-p",
-            "pytest_base_url.plugin",
-            f"--base-url={url}",
-            "test_admin.py",
-        ],
+        "pytest": [sys.executable, "-m", "pytest", "-p", "playwright", f"--base-url={url}", "test_admin.py"],
         "Playwright Test": [node, ROOT / "node_modules/@playwright/test/cli.js", "test"],
     }
 

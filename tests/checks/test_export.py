@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -15,6 +16,8 @@ import playwright
 import pytest
 
 from pagewitness.browser.discovery import find_browser
+from pagewitness.checks.export import dialects
+from pagewitness.checks.export.dialects import Python, TypeScript
 from pagewitness.checks.export.playwright_test import export_check
 from pagewitness.checks.loader import Loader
 from pagewitness.checks.lock import Lock
@@ -104,3 +107,18 @@ def test_what_has_no_equal_is_refused_and_not_left_out(tmp_path, steps, message)
 
     with pytest.raises(BadInput, match=message):
         exported(tmp_path / "a.check.yaml", "python", tmp_path)
+
+
+def test_each_helper_comes_with_all_that_it_needs(tmp_path):
+    for dialect, suffix in ((Python(), "py"), (TypeScript(), "ts")):
+        source = (Path(dialects.__file__).parent / dialect.helper_file).read_text(encoding="utf-8")
+        for name in re.findall(r"(?m)^(?:async )?(?:def|function|class) (\w+)", source):
+            (tmp_path / f"{name}.{suffix}").write_text(dialect.file("a", "a", [f"{name}()"], []), encoding="utf-8")
+
+    ruff = [sys.executable, "-m", "ruff", "check", "--isolated", "--select=F821", "--output-format=concise"]
+    tsc = [NODE, NODE_MODULES / "typescript/bin/tsc", "--noEmit", *tmp_path.glob("*.ts")]
+    said = [subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout for command in (ruff, tsc)]
+
+    assert said[0] == "All checks passed!\n"
+    assert "Cannot find module '@playwright/test'" in said[1]  # It did check them.
+    assert set(re.findall(r"Cannot find name '(\w+)'", said[1])) <= {"process"}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import builtins
 import keyword
 import re
@@ -13,7 +14,6 @@ from pagewitness.core.text import quote
 
 Pieces = Sequence[tuple[str, bool]]  # Text, and whether it is code.
 _DEFINES = re.compile(r"^(?:async )?(?:def|function|class|type) (\w+)", re.MULTILINE)
-_STRINGS = re.compile(r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'""")
 _OUR_NAMES = """page watch response download dialog frame test expect pytest re os time secrets subprocess reduce
 unquote urlsplit resolve dirname process execSync unescape devices width height await case catch const debugger default
 delete do enum export extends false function instanceof let new null super switch this throw true typeof var void"""
@@ -38,10 +38,13 @@ class Dialect(ABC):
     def helpers_for(self, code: str) -> list[str]:
         """Those that the code uses, and those that they use."""
         used: set[str] = set()
-        while new := {name for name in self._helpers if name not in used and _mentions(code, name)}:
+        while new := self.names_in(code).intersection(self._helpers) - used:
             used |= new
             code = "\n".join(self._helpers[name] for name in new)
         return [block for name, block in self._helpers.items() if name in used]
+
+    @abstractmethod
+    def names_in(self, code: str) -> set[str]: ...
 
     @abstractmethod
     def call(self, function: str, *arguments: str, wait: bool = False, **options: str | None) -> str:
@@ -89,10 +92,6 @@ class Dialect(ABC):
     def file(self, title: str, source: str, body: list[str], sizes: list[tuple[int, int]]) -> str: ...
 
 
-def _mentions(code: str, name: str) -> bool:
-    return re.search(rf"(?<![\w.]){name}\b(?![ ]\w|=)", _STRINGS.sub('""', code)) is not None
-
-
 class Python(Dialect):
     helper_file = "helpers.py.txt"
     true, false, null = "True", "False", "None"
@@ -105,6 +104,9 @@ class Python(Dialect):
         "from pathlib import Path",
         "from urllib.parse import unquote, urlsplit",
     )
+
+    def names_in(self, code: str) -> set[str]:
+        return {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
 
     def call(self, function: str, *arguments: str, wait: bool = False, **options: str | None) -> str:
         named = (f"{key}={value}" for key, value in options.items() if value is not None)
@@ -178,6 +180,11 @@ class TypeScript(Dialect):
     unique = "'u' + crypto.randomUUID().slice(0, 8)"
     new_watch = "new Watch"
 
+    def names_in(self, code: str) -> set[str]:
+        """Without a parser it errs towards too many: a word in a text only brings a helper that is not used."""
+        code = re.sub(r"(?m)^\s*(?://|/\*).*", "", code)
+        return set(re.findall(r"(?<![\w'])(?<![^.]\.)[A-Za-z]\w*(?![\w']| [a-z])", code))
+
     def call(self, function: str, *arguments: str, wait: bool = False, **options: str | None) -> str:
         target, dot, name = function.rpartition(".")
         named = [f"{_camel(key)}: {value}" for key, value in options.items() if value is not None]
@@ -240,7 +247,7 @@ class TypeScript(Dialect):
         test = "\n".join(lines)
         code = "\n\n".join([test, *self.helpers_for(test)])
         kinds = ("Dialog", "Frame", "FrameLocator", "Locator", "Page", "Request", "Response")
-        types = "".join(f", type {kind}" for kind in kinds if re.search(rf"(?:: |\| |<){kind}\b", code))
+        types = "".join(f", type {kind}" for kind in kinds if kind in self.names_in(code))
         imports = [
             *(["import { execSync } from 'node:child_process';"] if "execSync(" in code else []),
             *(["import { dirname, resolve } from 'node:path';"] if "dirname(" in code else []),

@@ -56,8 +56,9 @@ def _tour(app: DemoApp, headed: bool) -> None:
     click.echo(f"An MCP client drives a small admin app at {app.url}. Each call (>) is followed by its whole reply.")
     for name in app.bugs:
         click.echo(f"Planted: {BUGS[name].description}")
-    with TemporaryDirectory(prefix="pagewitness-demo-") as project:
-        replies, replay = asyncio.run(run(Path(project)))
+    with TemporaryDirectory(prefix="pagewitness-demo-") as folder:
+        (project := Path(folder, "demo")).mkdir()
+        replies, replay = asyncio.run(run(project))
     problems = [line for reply in replies for line in reply.splitlines() if line.startswith("! ")]
     click.secho("\nCaught, with no call to look at logs:" if problems else "\nNo problem was reported.", bold=True)
     for line in problems:
