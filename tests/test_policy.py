@@ -53,6 +53,7 @@ def test_an_origin_pattern_fits_just_what_it_names(pattern, url, fits):
         ({"disabled": ["evalute"]}, "Did you mean `evaluate`"),
         ({"blocked_origins": ["https://example.test/admin"]}, "not an origin"),
         ({"allowed_origins": ["localhost"], "cdp_url": "http://127.0.0.1:1"}, "together with `cdp_url`"),
+        ({"read_only": True, "share": True}, "would go round `read_only`"),
         ({"blocked_origins": ["a.test"], "browser_args": ["--no-proxy-server"]}, "--no-proxy-server"),
     ],
 )
@@ -81,7 +82,7 @@ _EVERY_KIND = """async () => {
 
 @pytest.mark.parametrize("is_allowed", [True, False])
 async def test_no_kind_of_request_reaches_a_forbidden_origin(agent_with, site, other, is_allowed):
-    agent = agent_with(allowed_origins=["127.0.0.1"], blocked_origins=[] if is_allowed else [other.url])
+    agent = agent_with(timeout=1, allowed_origins=["127.0.0.1"], blocked_origins=[] if is_allowed else [other.url])
     get = f"(path) => fetch('{other.url}' + path).catch(() => {{}})"
     socket_url = other.url.replace("http", "ws")
     site.route("/redirect", status=302, headers={"location": f"{other.url}/redirected"})
@@ -197,6 +198,17 @@ async def test_scripts_and_single_verbs_can_be_switched_off(agent_with):
     assert "switches off scripts" in await agent.call("evaluate", function="() => 1")
     for step in ({"expect_js": "true"}, {"mock": "/app.js", "body": "1"}, {"open": "DATA:text/html,"}):
         assert "switches off scripts" in await agent.act(step)
+
+
+def test_a_check_is_held_to_the_policy(cli, project, site, other):
+    (project / "pagewitness.toml").write_text(f'allowed_origins = ["{site.url}"]\ndisabled = ["commands"]')
+    (project / "away.check.yaml").write_text(f"steps:\n  - open: {other.url}\n  - expect_url: /")
+    (project / "shell.check.yaml").write_text("setup: echo x > made\nsteps:\n  - expect_url: /")
+
+    ran = cli("run", ".", "--base-url", site.url)
+
+    assert ran.returncode and "Blocked by policy" in ran.stdout and "`commands` is switched off" in ran.stdout
+    assert other.received == [] and not (project / "made").exists()
 
 
 async def test_a_restricted_server_hides_its_tools_and_cannot_borrow_a_freer_session(cli, project, environment):

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import base64
+import sys
+import time
 from collections.abc import Mapping
 from typing import Any, Literal, Self
 
@@ -11,6 +13,12 @@ from pagewitness.core.errors import BadInput, Refused, Unavailable
 from pagewitness.core.reply import Reply
 
 _ERRORS = {error.exit_code: error for error in (Refused, BadInput, Unavailable)}
+
+
+def _checked(reply: Reply) -> Reply:
+    if reply.exit_code:
+        raise _ERRORS[reply.exit_code](reply.text)
+    return reply
 
 
 class Client:
@@ -32,10 +40,7 @@ class Client:
 
     def call(self, tool: str, /, **arguments: object) -> Reply:
         """Any tool, with its arguments."""
-        reply = client.send(self._listing, tool, arguments, flags=self._settings)
-        if reply.exit_code:
-            raise _ERRORS[reply.exit_code](reply.text)
-        return reply
+        return _checked(client.send(self._listing, tool, arguments, flags=self._settings))
 
     def act(self, *steps: Mapping[str, object] | str, allow_problems: bool = False) -> Reply:
         """Run steps. Unless `allow_problems`, it raises also when they were done but the app misbehaved."""
@@ -55,6 +60,17 @@ class Client:
     def screenshot(self, target: str = "", *, full_page: bool = False) -> bytes:
         """A PNG, scaled as for a model. `call("screenshot", file=…)` keeps the full size."""
         return base64.b64decode(self.call("screenshot", target=target, full_page=full_page).images[0]["base64"])
+
+    def pause_for_human(self, reason: str, timeout: float = 600) -> Reply:
+        """Hand the browser to a person, and return what they did. The panel's URL is printed on stderr."""
+        end = time.monotonic() + timeout
+        print(f"{reason}: {self.call('human', action='ask', reason=reason).data['panel']}", file=sys.stderr)
+        while (left := end - time.monotonic()) > 0:
+            # Only the terminal's side may choose how long to wait.
+            reply = client.send(self._listing, "human", {"action": "wait", "timeout": left}, cli=True)
+            if _checked(reply).data["outcome"] != "WAITING":
+                return reply
+        raise Unavailable(f"Nobody handed back within {timeout:g} s.", hint="The session is still paused.")
 
     def status(self) -> dict[str, Any]:
         return self.call("browser", action="status").data

@@ -21,7 +21,14 @@ ROOT = Path(__file__).parents[2]
 TOKEN = "a-token-for-these-tests"
 CONFORMANCE = ROOT / "node_modules/@modelcontextprotocol/conformance/dist/index.js"
 # The others call fixture tools, or ask for prompts, logging or completion, which are not offered.
-SCENARIOS = ("server-initialize", "ping", "tools-list", "server-sse-multiple-streams", "dns-rebinding-protection")
+SCENARIOS = (
+    "resources-list",
+    "server-initialize",
+    "ping",
+    "tools-list",
+    "server-sse-multiple-streams",
+    "dns-rebinding-protection",
+)
 
 
 @pytest.fixture(scope="module")
@@ -133,6 +140,9 @@ def test_the_python_client_raises_on_failures_and_closes_only_what_it_started(si
         assert client.act({"click": "Break"}, allow_problems=True).text.startswith("PROBLEM")
         with pytest.raises(pagewitness.BadInput, match="not a verb"):
             client.act({"clik": "Break"})
+        with pytest.raises(pagewitness.Unavailable, match="Nobody handed back"):
+            client.pause_for_human("Look at this", timeout=0.1)
+        assert client.status()["control"] == "paused"
 
     assert running_sessions(home) == []
 

@@ -113,6 +113,13 @@ class Settings(Section):
             raise ValueError(f"it cannot be enforced together with `{rivals[0].partition('=')[0]}`")
         return texts
 
+    @field_validator("share")
+    @classmethod
+    def _keeps_policy(cls, share: bool, info: ValidationInfo) -> bool:
+        if share and (info.data.get("read_only") or "scripts" in map(checked_switch, info.data.get("disabled", ()))):
+            raise ValueError("a connected script would go round `read_only`, or scripts being switched off")
+        return share
+
     @property
     def policy(self) -> Policy:
         origins = Origins.of(self.allowed_origins, self.blocked_origins)

@@ -24,15 +24,16 @@ from pagewitness.web.serve import serve
 _MIN_EXPOSED_TOKEN = 16
 
 
-async def serve_http(host: Host, server: Server[Any], port: int) -> None:
+async def serve_http(host: Host, server: Server[Any], port: int, *, api: bool = True) -> None:
     """Until the process is told to end. Browser sessions belong to `host`, so they outlive every connection."""
     settings, token = host.settings, os.environ.get("PAGEWITNESS_TOKEN", "").strip()
     if token and len(token) < _MIN_EXPOSED_TOKEN and not is_loopback(settings.bind):
         hint = f"Use {_MIN_EXPOSED_TOKEN} characters or more, or unset it to get a random one."
         raise BadInput("PAGEWITNESS_TOKEN is too short for a port that other machines can reach.", hint=hint)
     manager = StreamableHTTPSessionManager(server)
-    routes = [Route("/mcp", StreamableHTTPASGIApp(manager)), *api_routes(host.call, offered_tools(host))]
-    app = Starlette(routes=routes, exception_handlers={404: no_such_route, 405: no_such_route})
+    routes = [Route("/mcp", StreamableHTTPASGIApp(manager))]
+    routes += api_routes(host.call, offered_tools(host)) if api else []
+    app = Starlette(routes=routes, exception_handlers={404: no_such_route, 405: no_such_route} if api else {})
     stopping = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         with suppress(NotImplementedError):
@@ -40,7 +41,7 @@ async def serve_http(host: Host, server: Server[Any], port: int) -> None:
     web = await serve(app, address=settings.bind, port=port, token=token, names=settings.host_names)
     try:
         async with manager.run():
-            lines = [f"MCP: {web.url}/mcp", f"API: {web.url}/openapi.json"]
+            lines = [f"MCP: {web.url}/mcp", *[f"API: {web.url}/openapi.json"] * api]
             lines.append(f"Token: {'the value of PAGEWITNESS_TOKEN' if token else web.token}")
             print("\n".join(lines), file=sys.stderr, flush=True)
             await stopping.wait()

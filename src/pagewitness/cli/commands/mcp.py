@@ -64,4 +64,5 @@ async def _serve(
         return await serve_stdio(host, server)
     from pagewitness.mcp.http import serve_http
 
-    return await serve_http(host, server, port)
+    # The JSON API has our own tools, which would be a way round a dialect's switches.
+    return await serve_http(host, server, port, api=not tools)

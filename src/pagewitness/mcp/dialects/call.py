@@ -86,6 +86,7 @@ class Call:
     async def act(self, *steps: Mapping[str, Any], by: Handler | None = None, unsaved: bool = False) -> Done:
         """With `by`, that handler does the steps' work. An `unsaved` step is only the nearest that we have: it serves
         the policy and the reply, and is kept out of saved checks."""
+        self.session.browser.policy.admit("act")
         # These servers have no variables, so `${` is text. Only a secret of ours is filled in.
         literal = [
             step.map_text(lambda text: re.sub(r"\$\{(?!secret\.)", "$${", text)) for step in parse_steps([*steps])
