@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import Literal
+from typing import Any, Literal
 
 from pagewitness.browser.attempt import Attempt
 from pagewitness.browser.document import Element, Next, Objection, Replaced
 from pagewitness.browser.refusals import NotYet, refusal_for
 from pagewitness.browser.tab import Interrupted
+from pagewitness.core.targets import parse_target
 
 Point = tuple[float, float]
 Button = Literal["left", "right", "middle"]
@@ -17,7 +18,21 @@ _FRAME_TRIES = 10
 
 async def aim(attempt: Attempt, element: Element, *, usable: bool = True, press: bool = True, next: Next = ()) -> Point:
     """Where in the tab the pointer reaches the element, scrolling as needed."""
-    spot = await attempt.ask(element, "aim", usable=usable, press=press, next=() if element.document.parent else next)
+    wish = {"usable": usable, "press": press, "words": _words_asked(attempt)}
+    spot = await attempt.ask(element, "aim", **wish, next=() if element.document.parent else next)
+    if (start := spot["start"]) and element.document is attempt.tab.main:
+        await attempt.tab.guard(attempt.tab.page.mouse.move(start["x"] + 0.5, start["y"]), navigation=False)
+    return await _in_tab(attempt, element, spot)
+
+
+async def aim_drop(attempt: Attempt, goal: Element) -> Point:
+    spot = await attempt.ask(goal, "aim", drop=True)
+    if spot["under"]:
+        attempt.record.notes.append(f"where it was dropped, {Element(goal.document, spot['under'])} lay on top")
+    return await _in_tab(attempt, goal, spot)
+
+
+async def _in_tab(attempt: Attempt, element: Element, spot: dict[str, Any]) -> Point:
     document, scrolled = element.document, spot["scrolled"]
     while (parent := document.parent) is not None:
         try:
@@ -33,6 +48,14 @@ async def aim(attempt: Attempt, element: Element, *, usable: bool = True, press:
         # Input is routed to a frame by the last picture that was drawn.
         await attempt.tab.main.call("drawn")
     return spot["x"], spot["y"]
+
+
+def _words_asked(attempt: Attempt) -> str:
+    """Plain text that is only a part of an element means the place where it stands, as for a double click on a word."""
+    if attempt.step.verb not in ("click", "hover"):
+        return ""
+    target = parse_target(attempt.step.subject)
+    return target.value if target.kind == "text" else ""
 
 
 async def _middle_of(element: Element) -> Point:

@@ -131,5 +131,12 @@ def count_that_fit(prices: Iterable[int], budget: int) -> int:
 
 
 def wrapped(text: str, width: int = 400) -> list[str]:
-    """A long text in pieces small enough to page through."""
-    return [text[start : start + width] for start in range(0, len(text), width)] or [""]
+    """A long text in pieces small enough to page through, cut between words where there are any."""
+    pieces, start = [], 0
+    while start < len(text):
+        end = start + width
+        if end < len(text):
+            end = text.rfind(" ", start + width // 2, end) + 1 or end
+        pieces.append(text[start:end])
+        start = end
+    return pieces or [""]

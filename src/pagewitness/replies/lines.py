@@ -119,6 +119,8 @@ class _Writer:
         words += node.get("states", ())
         if "value" in node:
             words.append(f"= {quote(node['value'], self._text_limit)}")
+        if "selection" in node:
+            words.append(f"selection={quote(node['selection'])}")
         if options := node.get("options"):
             shown = options[: self._option_limit]
             more = f" +{node['optionCount'] - len(shown)}" if node["optionCount"] > len(shown) else ""

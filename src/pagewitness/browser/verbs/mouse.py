@@ -10,7 +10,7 @@ from playwright.async_api import Error
 
 from pagewitness.browser import pointer
 from pagewitness.browser.attempt import Attempt
-from pagewitness.browser.document import Element
+from pagewitness.browser.document import Element, Objection
 from pagewitness.browser.locate import find_one, hit_of
 from pagewitness.core.errors import Refused
 from pagewitness.core.keys import parse_held_keys
@@ -81,8 +81,9 @@ async def drag(attempt: Attempt) -> None:
         await attempt.deliver(mouse.down())
         await attempt.deliver(mouse.move(x + (6 if end[0] >= x else -6), y + (6 if end[1] >= y else -6), steps=2))
         if not parse_target(to).point:
-            with suppress(Refused):  # What is being dragged may now lie over its goal.
-                end = await pointer.aim(attempt, goal, usable=False, press=False)
+            with suppress(Objection):  # A list may draw its items anew when a drag begins.
+                await goal.call("isVisible")
+                end = await pointer.aim_drop(attempt, goal)
         await attempt.deliver(mouse.move(*end, steps=_DRAG_MOVES))
         await tab.main.call("drawn")
         await attempt.deliver(mouse.move(*end))

@@ -1,11 +1,12 @@
 // Finds the point at which the pointer reaches an element, and makes sure that it did.
 
-import { box, elementAt, forget, holds, labelsOf, nearest, parentOf, style } from "./dom.js";
+import { box, elementAt, forget, holds, labelsOf, nearest, parentOf, shadowOf, style } from "./dom.js";
 import { Refusal, elementOf, unchangedElementOf } from "./handles.js";
 import { lastUsed } from "./meaning.js";
 import { listen, now, pristine } from "./natives.js";
-import { isClickable, isControl, isDisabled, takesText } from "./roles.js";
-import { faceOf, isEmpty, overlap, scrollRange, viewport } from "./sight.js";
+import { isClickable, isControl, isDisabled, isEditor, takesText } from "./roles.js";
+import { faceOf, isEmpty, overlap, scrollRange, showsText, viewport } from "./sight.js";
+import { fold, textOf } from "./text.js";
 import { scrolling } from "./timers.js";
 
 const SPOTS = [0.5, 0.25, 0.75, 0.08, 0.92].flatMap((x) => [0.5, 0.2, 0.8].map((y) => [x, y]));
@@ -14,6 +15,8 @@ const PRESS_EVENTS = "pointerdown mousedown pointerup mouseup click auxclick dbl
 /** The press that is about to come. @type {{handle: string, until: number, verdict: "" | "hit" | "missed"} | null} */
 let expected = null;
 let pointerSeenAt = 0;
+/** Where the pointer rests, if the page has since put something else under it. @type {{x: number, y: number} | null} */
+let overtaken = null;
 
 /** Whether a press on `hit` is a press on the element, and not on another control inside it or its label.
  * @param {Element} element @param {Element | null} hit */
@@ -25,11 +28,32 @@ function reaches(element, hit, throughControls = false) {
   return !!hit && style(element).pointerEvents === "none" && !isControl(element) && holds(hit, element);
 }
 
-/** @param {Element} element @param {boolean} throughControls */
-function freePoint(element, throughControls) {
+/** Where some words stand in a longer text or an editor. @param {Element} element @param {string} words @returns {DOMRect[]} */
+function boxesOfWords(element, words) {
+  if (!words || (isControl(element) && !isEditor(element))) return [];
+  const escaped = words.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+");
+  for (const pattern of [new RegExp(`(?<![\\p{L}\\p{N}])${escaped}(?![\\p{L}\\p{N}])`, "iu"), new RegExp(escaped, "iu")]) {
+    const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+    for (let node; (node = walker.nextNode()); ) {
+      const found = pattern.exec(node.nodeValue ?? "");
+      if (!found || !showsText(/** @type {Element} */ (parentOf(node)))) continue;
+      const range = document.createRange();
+      range.setStart(node, found.index);
+      range.setEnd(node, found.index + found[0].length);
+      return Array.from(range.getClientRects());
+    }
+  }
+  return [];
+}
+
+/** @param {Element} element @param {boolean} throughControls @param {string} words */
+function freePoint(element, throughControls, words = "") {
   const face = faceOf(element) ?? element;
   const surfaces = [face, ...labelsOf(element), ...Array.from(face.children ?? []).slice(0, 5)];
-  for (const rectangle of surfaces.flatMap((surface) => Array.from(surface.getClientRects()).slice(0, 5))) {
+  const rectangles = surfaces.flatMap((surface) => Array.from(surface.getClientRects()).slice(0, 5));
+  // An element that is all those words is pressed in its middle, as it is by any other target.
+  const ofWords = words && (isEditor(element) || fold(textOf(element)) !== fold(words)) ? boxesOfWords(element, words) : [];
+  for (const rectangle of [...ofWords, ...rectangles]) {
     const area = overlap(rectangle, viewport());
     for (const [across, down] of isEmpty(area) ? [] : SPOTS) {
       const x = area.left + (area.right - area.left) * across;
@@ -69,22 +93,24 @@ function coverOf(element) {
   return holds(hit, element) ? document.querySelector(":modal") : (layer ?? hit);
 }
 
-/** @param {string} handle @param {{usable: boolean, press: boolean}} wish @param {(element: Element) => object} brief */
-export function aim(handle, { usable, press }, brief) {
+/** @param {string} handle @param {{usable: boolean, press: boolean, words?: string, drop?: boolean}} wish @param {(element: Element) => object} brief */
+export function aim(handle, { usable, press, words, drop }, brief) {
+  if (drop) return aimDrop(elementOf(handle), brief);
   const element = unchangedElementOf(handle);
   const asked = scrolling.asked;
   if (!faceOf(element)) throw new Refusal("hidden");
   if (usable && isDisabled(element)) throw new Refusal("disabled");
   if (isMoving(element)) throw new Refusal("moving");
   const throughControls = !press || takesText(element);
-  let point = freePoint(element, throughControls);
+  let point = freePoint(element, throughControls, words);
   for (const block of /** @type {const} */ (["center", "start", "end"])) {
     if (point) break;
     bringIntoView(element, block);
-    point = freePoint(element, throughControls);
+    point = freePoint(element, throughControls, words);
   }
   // A cell or item that one link fills is that link, to a person.
-  const isWrapper = !isControl(element) && !isClickable(element) && element.querySelectorAll("a, button, input").length === 1;
+  const inner = element.querySelectorAll("a, button, input, [role=menuitem]");
+  const isWrapper = inner.length === 1 && ((!isControl(element) && !isClickable(element)) || (!!textOf(element) && textOf(inner[0]) === textOf(element)));
   point ??= isWrapper ? freePoint(element, true) : null;
   if (!point) {
     const cover = coverOf(element);
@@ -93,14 +119,48 @@ export function aim(handle, { usable, press }, brief) {
   lastUsed.element = element;
   expected = press ? { handle, until: now() + 10_000, verdict: "" } : null;
   pointerSeenAt = 0;
-  return { ...point, scrolled: scrolling.asked !== asked };
+  return { ...point, scrolled: scrolling.asked !== asked, start: startInside(element) };
+}
+
+/**
+ * A list that opens under a resting pointer may take the next movement as one on the item there, and choose that item.
+ * A hand moves off before it arrives, so the pointer must too.
+ * @param {Element} element
+ */
+function startInside(element) {
+  const layer = overtaken && nearest(element, (each) => /absolute|fixed/.test(style(each).position));
+  const under = overtaken && layer && elementAt(overtaken.x, overtaken.y);
+  return layer && under && holds(layer, under) && !holds(element, under) && layer.matches(":is(ul, [role=listbox], [role=menu]), :has(> ul)") ? overtaken : null;
+}
+
+/**
+ * Where to let go of what is being dragged. That often lies over its goal, so being covered is no reason to scroll away.
+ * @param {Element} element @param {(element: Element) => object} brief
+ */
+function aimDrop(element, brief) {
+  const face = faceOf(element) ?? element;
+  const middle = () => {
+    const area = overlap(box(face), viewport());
+    return { x: (area.left + area.right) / 2, y: (area.top + area.bottom) / 2, inView: !isEmpty(area) };
+  };
+  const root = /** @type {Document} */ (face.getRootNode());
+  const scrolled = !freePoint(element, true) && !root.elementsFromPoint(middle().x, middle().y).includes(face);
+  if (scrolled) bringIntoView(element, "center");
+  const free = freePoint(element, true);
+  if (!free && !middle().inView) throw new Refusal("unreachable");
+  const cover = free ? null : coverOf(element);
+  const isDragged = cover && lastUsed.element && (holds(cover, lastUsed.element) || holds(lastUsed.element, cover));
+  return { ...(free ?? middle()), scrolled, under: cover && !isDragged ? brief(cover) : null };
 }
 
 /** @param {string} handle @param {MouseEvent} event */
 function isOnTarget(handle, event) {
   forget();
   try {
-    return reaches(unchangedElementOf(handle, true), elementAt(event.clientX, event.clientY), true);
+    const element = unchangedElementOf(handle, true);
+    // The browser chose the event's target a moment ago. A closed shadow root shows only its host here.
+    const target = /** @type {Element} */ (event.composedPath()[0]);
+    return reaches(element, elementAt(event.clientX, event.clientY), true) && (!!shadowOf(target) || reaches(element, target, true));
   } catch {
     return false;
   }
@@ -118,7 +178,8 @@ for (const type of PRESS_EVENTS) {
   };
   listen(window, type, guard, false);
 }
-listen(window, "pointermove", () => (pointerSeenAt = now()));
+listen(window, "pointerover", (event) => event.isTrusted && (overtaken = { x: event.clientX, y: event.clientY }));
+listen(window, "pointermove", () => ((pointerSeenAt = now()), (overtaken = null)));
 
 export const sawPointer = () => pointerSeenAt > 0;
 

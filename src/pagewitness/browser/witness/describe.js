@@ -4,9 +4,10 @@ import { attribute, box, census, childrenOf, isElement, labelsOf, nearest, paren
 import { kindOfField } from "./fields.js";
 import { fingerprint } from "./fingerprint.js";
 import { handleOf } from "./handles.js";
+import { hintFor } from "./hints.js";
 import { asScope, find } from "./match.js";
 import { contextOf, holderOf } from "./meaning.js";
-import { hintFor, nameOf, shownName } from "./names.js";
+import { nameOf, shownName } from "./names.js";
 import { checkedState, hasFocus, isControl, roleOf, shownRole, statesOf, valueOf } from "./roles.js";
 import { isSecret } from "./secrets.js";
 import { faceOf, isVisible } from "./sight.js";

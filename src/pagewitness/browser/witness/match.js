@@ -1,6 +1,6 @@
 // From a target to the elements that it means.
 
-import { attribute, census, holds, isElement, labelsOf, nearest, parentOf, queryAll, elementAt, box } from "./dom.js";
+import { attribute, census, holds, isElement, labelsOf, nearest, parentOf, queryAll, elementAt, box, style } from "./dom.js";
 import { Refusal, unchangedElementOf } from "./handles.js";
 import { holderOf } from "./meaning.js";
 import { nameOf, shownName } from "./names.js";
@@ -178,6 +178,9 @@ function prefer(elements, want) {
     rank = rank * 2 + +!kept.length;
     if (kept.length) elements = kept;
   }
+  // The words of a row or card that shows a hand come before the same words in plain text.
+  const inviting = want === "click" && rank & 2 ? elements.filter((each) => style(each).cursor === "pointer") : [];
+  if (inviting.length) elements = inviting;
   const open = elements.length > 1 && elements.length <= 10 ? elements.filter(isUncovered) : [];
   return { rank, elements: open.length ? open : elements };
 }

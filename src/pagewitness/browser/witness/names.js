@@ -1,10 +1,10 @@
-// Accessible names (https://www.w3.org/TR/accname-1.2/), and hints for controls that have none.
+// Accessible names (https://www.w3.org/TR/accname-1.2/).
 
 import { attribute, childrenOf, isElement, labelsOf, referenced, remembered, style } from "./dom.js";
 import { styleOf } from "./natives.js";
 import { inputType, roleOf, setOf, shownRole, takesText, valueOf } from "./roles.js";
 import { isSecret } from "./secrets.js";
-import { clip, linesOf, textOf, tidy } from "./text.js";
+import { linesOf, textOf, tidy } from "./text.js";
 
 const FROM_CONTENT = setOf(
   "button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox menuitemradio option radio " +
@@ -97,23 +97,4 @@ export function shownName(element) {
 function iconName(element) {
   const icon = element.querySelector("img[alt], [aria-label], [title]");
   return icon ? nameOf(icon) : "";
-}
-
-/** Something to go by when there is no name: an id, a class, an icon or an address. @param {Element} element */
-export function hintFor(element) {
-  const icon = element.querySelector("use, img, svg, i");
-  const file = (/** @type {Element | null} */ owner) =>
-    owner && (attribute(owner, "href") || attribute(owner, "src")).replace(/^data:.*/s, "").split("?")[0].split("/").filter(Boolean).at(-1);
-  const classes = (/** @type {Element | null} */ owner) => owner?.classList.length && `.${Array.from(owner.classList).slice(0, 3).join(".")}`;
-  const id = attribute(element, "id");
-  const hint =
-    (takesText(element) ? attribute(element, "data-placeholder") : textOf(element)) ||
-    attribute(element, "data-testid") ||
-    attribute(element, "name") ||
-    (/^[a-z][a-z_-]+\d{0,2}$/i.test(id) && `#${id}`) ||
-    file(element) ||
-    file(icon) ||
-    classes(icon) ||
-    classes(element);
-  return clip(hint || "", 40);
 }

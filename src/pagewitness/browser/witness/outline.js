@@ -3,10 +3,11 @@
 import { changed, tickLevel, touchedAt, watch } from "./changes.js";
 import { attribute, box, census, childrenOf, isElement, style, traverse } from "./dom.js";
 import { handleOf, identityOf } from "./handles.js";
+import { hintFor, stateClassOf, tellingClasses } from "./hints.js";
 import { contextOf } from "./meaning.js";
-import { SHORT_TEXT, hintFor, nameOf, shownName } from "./names.js";
+import { SHORT_TEXT, nameOf, shownName } from "./names.js";
 import { now } from "./natives.js";
-import { CONTROLS, inputType, invitesClicks, isClickable, roleOf, setOf, statesOf, takesText, valueOf } from "./roles.js";
+import { CONTROLS, hasFocus, inputType, invitesClicks, isClickable, isEditor, roleOf, setOf, statesOf, takesText, valueOf } from "./roles.js";
 import { isSecret } from "./secrets.js";
 import { faceOf, floatsAbove, isBehind, isVisible, openModal, scrollRange, showsText, sightOf } from "./sight.js";
 import { clip, fold, gapAround, textOf, tidy } from "./text.js";
@@ -15,7 +16,7 @@ import { clip, fold, gapAround, textOf, tidy } from "./text.js";
  * `far` is the distance from the viewport in pixels; `fringe` marks a row that only the moving window added or dropped.
  * @typedef {{key: string, role: string, name: string, far: number, handle?: string, states?: string[], value?: string,
  *   hint?: string, context?: string, options?: string[], optionCount?: number, children?: OutlineNode[], skipped?: number,
- *   tick?: number, behind?: boolean, fringe?: string}} OutlineNode
+ *   tick?: number, behind?: boolean, fringe?: string, selection?: string}} OutlineNode
  */
 /** @typedef {{element: Element, into: OutlineNode[], node?: OutlineNode, mute: boolean, tick: number, behind: boolean, fringe: string, plain: boolean, depth: number}} Level */
 
@@ -61,6 +62,7 @@ function addValue(element, node) {
   const type = inputType(element);
   if (SPECIAL_TYPES.test(type)) node.states = [type, ...(node.states ?? [])];
   if (value) node.value = isSecret(element) ? "•••" : clip(value, 5000);
+  if (isEditor(element) && hasFocus(element) && !isSecret(element)) node.selection = clip(tidy(`${getSelection() ?? ""}`), SHORT_TEXT) || undefined;
   if (element.localName === "select") {
     const options = /** @type {HTMLSelectElement} */ (element).options;
     node.options = Array.from(options).slice(0, 300).map((option) => tidy(option.label));
@@ -72,6 +74,15 @@ function addValue(element, node) {
   }
   if (node.states?.includes("invalid")) node.hint = /** @type {HTMLInputElement} */ (element).validationMessage;
 }
+
+/** @param {Element} element @param {OutlineNode} node */
+function addStateClass(element, node) {
+  const mark = stateClassOf(element);
+  if (mark && !node.hint?.includes(mark)) node.hint = [node.hint, mark].filter(Boolean).join(" ");
+}
+
+/** A chart or a map is one picture, unless its shapes can be clicked one by one. @param {Element} picture */
+const hasLiveParts = (picture) => picture.localName === "svg" && Array.from(picture.querySelectorAll("*")).slice(0, 500).some((part) => CONTROLS.has(roleOf(part)) || isClickable(part));
 
 class Walk {
   /** @param {Element} root @param {{whole: boolean, since: number, baseline: boolean}} wish */
@@ -159,23 +170,27 @@ class Walk {
     const role = roleOf(element);
     const isControl = CONTROLS.has(role);
     const clickable = !isControl && level.plain && isClickable(element);
-    const range = takesText(element) || element.localName === "select" ? 0 : scrollRange(element);
+    const isField = takesText(element) || element.localName === "select";
+    const range = isField ? 0 : scrollRange(element);
     const isGroup = GROUPS.has(role) || (NAMED_GROUPS.has(role) && !!nameOf(element));
     if (!(isControl || clickable || range || isGroup || role === "heading" || PICTURES.has(role))) return null;
     const face = faceOf(element);
     if (!face && !(isGroup && sightOf(element)?.seen && role !== "iframe")) return null;
     const isPicture = PICTURES.has(role);
     if (isPicture && !clickable && (level.mute || (role === "img" && !nameOf(element)))) return null;
+    const hasParts = isPicture && level.plain && hasLiveParts(element);
     const isHolder = isGroup || !!range;
     const word = isControl || isHolder || isPicture || /heading|header|cell/.test(role) ? role || "group" : "clickable";
     const node = this.make(element, word, word === "clickable" ? shownName(element) : nameOf(element), level);
     if (isControl || clickable || range || /iframe|canvas/.test(role)) this.offer(element, node);
     const states = isControl || clickable || role === "row" ? statesOf(element) : [];
-    if (range) states.push(`scrolled ${Math.round(element.scrollTop)}/${range}`);
+    const reach = element.localName === "textarea" ? scrollRange(element) : range;
+    if (reach) states.push(`scrolled ${Math.round(element.scrollTop)}/${reach}`);
     if (states.length) node.states = states;
+    else if (clickable || role === "button" || role === "link") addStateClass(element, node);
     if (isControl || isPicture) addValue(element, node);
-    const isField = takesText(element) || element.localName === "select";
-    if (isHolder || word === "clickable" || role === "listbox" ? !isField : !isField && !isPicture && element.querySelector(INNER_CONTROLS)) {
+    if (hasParts) node.children = [];
+    else if (isHolder || word === "clickable" || role === "listbox" ? !isField : !isField && !isPicture && element.querySelector(INNER_CONTROLS)) {
       node.children = [];
       // The name already says what a control or heading holds; only other controls in it are news.
       level.mute = !isHolder && word !== "clickable" && role !== "listbox";
@@ -187,7 +202,7 @@ class Walk {
   /** @param {Element} element @param {OutlineNode} node */
   offer(element, node) {
     node.handle = handleOf(element);
-    if (!node.name && node.role !== "row" && node.role !== "listitem" && !scrollRange(element)) node.hint = hintFor(element);
+    if (!node.name && node.role !== "row" && node.role !== "listitem" && (takesText(element) || !scrollRange(element))) node.hint = hintFor(element);
     const label = `${node.role} ${node.name} ${node.hint}`;
     if (!this.namesakes.has(label)) this.namesakes.set(label, []);
     this.namesakes.get(label)?.push({ element, node });
@@ -203,12 +218,19 @@ class Walk {
     const siblings = this.level.into;
     const onlyText = node.children.every((child) => child.role === "text" || child.role === "img");
     const isWrapper = node.children.length === 1 && CONTROLS.has(node.children[0].role) && node.children[0].name === node.name;
+    // A slider's track is still worth a ref, beside its handle.
+    const isTrack = node.role === "clickable" && !node.name && node.children.length === 1 && node.children[0].role === "clickable";
+    if (isTrack) return;
     if (node.role === "clickable" && onlyText && node.children.length <= 3 && textOf(element).length <= SHORT_TEXT) {
       node.children = undefined;
     } else if (node.role === "clickable" && (isWrapper || (!invitesClicks(element) && !(onlyText && node.children.length <= 3)))) {
       // A listener on a whole region serves what is in it, and a wrapper only repeats its control.
       siblings.pop();
       for (const child of node.children) siblings.push(child);
+    } else if (isWrapper && CONTROLS.has(node.role) && /link|button/.test(node.children[0].role) && !node.children[0].states && !node.children[0].children) {
+      node.children = undefined;
+    } else if (node.role === "listitem" && node.children.length === 1 && CONTROLS.has(node.children[0].role)) {
+      node.handle = node.hint = node.states = undefined;
     } else if (node.handle && !onlyText && !CONTROLS.has(node.role) && !node.states && !invitesClicks(element) && node.role !== "iframe") {
       node.handle = node.hint = undefined;
     }
@@ -249,7 +271,11 @@ class Walk {
   tellTwinsApart() {
     for (const twins of this.namesakes.values()) {
       if (twins.length < 2 && twins[0].node.name) continue;
-      for (const { element, node } of twins) if (!element.closest("tr")) node.context = contextOf(element) || undefined;
+      const classes = twins[0].node.hint?.startsWith(".") ? tellingClasses(twins.map(({ element }) => element)) : [];
+      twins.forEach(({ element, node }, index) => {
+        if (classes[index] && !node.hint?.includes(classes[index])) node.hint = `${node.hint} ${classes[index]}`;
+        if (node.handle && !element.closest("tr")) node.context = contextOf(element) || undefined;
+      });
     }
   }
 }

@@ -31,9 +31,12 @@ const POINTER_EVENTS = setOf("click dblclick mousedown mouseup pointerdown point
 
 /** @type {WeakSet<EventTarget>} */
 const listening = new WeakSet();
+/** @type {WeakSet<EventTarget>} */
+const takingKeys = new WeakSet();
 wrap(EventTarget.prototype, "addEventListener", (original, self, args) => {
   const result = apply(original, self, args);
   if (self && POINTER_EVENTS.has(args[0])) listening.add(self);
+  if (self && args[0] === "keydown") takingKeys.add(self);
   return result;
 });
 
@@ -116,15 +119,18 @@ const isReactRoot = (element) => Object.keys(element).some((key) => /^(__reactCo
 export function invitesClicks(element) {
   const cursor = style(element).cursor;
   if (element.getAttribute("draggable") === "true") return true;
-  const parent = /^(pointer|grab|move)$/.test(cursor) && parentOf(element);
+  const parent = /^(pointer|grab|move|.+-resize)$/.test(cursor) && parentOf(element);
   return !!parent && style(parent).cursor !== cursor;
 }
+
+/** A stop of the Tab key that listens for keys and holds nothing else, such as a slider's handle. @param {Element} element */
+const isKeyedPart = (element) => takingKeys.has(element) && !element.childElementCount && attribute(element, "tabindex") === "0";
 
 /** An element that reacts to the pointer, though no role says so. @param {Element} element */
 export function isClickable(element) {
   if (element === document.body || element === document.documentElement || CONTROLS.has(roleOf(element))) return false;
   if (element.localName === "label" && /** @type {HTMLLabelElement} */ (element).control) return false;
-  return hasHandler(element) || invitesClicks(element);
+  return hasHandler(element) || invitesClicks(element) || isKeyedPart(element);
 }
 
 /** @param {Element} element */

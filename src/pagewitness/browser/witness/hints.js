@@ -1,0 +1,55 @@
+// What there is to go by where a page gives no name or state: an id, a class, an icon, an address or a colour.
+
+import { attribute, style } from "./dom.js";
+import { isControl, takesText } from "./roles.js";
+import { clip, textOf } from "./text.js";
+
+// These follow the pointer, and would make every step look like a change.
+const PASSING = /hover|focus/i;
+const STATE = /^(?!.*(?:not?|non|un|in)[-_][a-z]+$)(?:[a-z_-]+[-_])?(?:active|selected|checked|current|disabled)$/i;
+
+/** @param {Element | null} element */
+const classesOf = (element) => Array.from(element?.classList ?? []).filter((name) => !PASSING.test(name));
+
+/** @param {string[]} classes */
+const written = (classes) => classes.slice(0, 3).map((name) => `.${name}`).join("");
+
+/** @param {Element | null} element */
+const fileOf = (element) =>
+  element && (attribute(element, "href") || attribute(element, "src")).replace(/^data:.*/s, "").split("?")[0].split("/").filter(Boolean).at(-1);
+
+/** A swatch or a shape is known by the colour that it was given. One from a style sheet is only the theme. @param {Element} element */
+function paintOf(element) {
+  const isShape = element.matches("circle, ellipse, rect, polygon, path");
+  const own = /** @type {HTMLElement} */ (element).style;
+  const colour = isShape ? (element.hasAttribute("fill") || own?.fill) && style(element).fill : own?.backgroundColor && style(element).backgroundColor;
+  const parts = /^rgb\((\d+), (\d+), (\d+)\)$/.exec(colour || "")?.slice(1);
+  const paint = parts ? `fill=#${parts.map((part) => (+part).toString(16).padStart(2, "0")).join("")}` : "";
+  return [isShape && element.localName, paint].filter(Boolean).join(" ");
+}
+
+/** For an element with no name. @param {Element} element */
+export function hintFor(element) {
+  const icon = element.querySelector("use, img, svg, i");
+  const id = attribute(element, "id");
+  const hint =
+    (takesText(element) ? attribute(element, "data-placeholder") : textOf(element)) ||
+    attribute(element, "data-testid") ||
+    attribute(element, "name") ||
+    // What has no role keeps its state in its classes.
+    (/^[a-z][a-z_-]+\d{0,2}$/i.test(id) && `#${id}${isControl(element) ? "" : written(classesOf(element))}`) ||
+    fileOf(element) ||
+    fileOf(icon) ||
+    written(classesOf(icon)) ||
+    written(classesOf(element));
+  return [clip(hint || "", 40), paintOf(element)].filter(Boolean).join(" ");
+}
+
+/** A class such as `active`, by which a page without ARIA marks the chosen tab, day or filter. @param {Element} element */
+export const stateClassOf = (element) => written(classesOf(element).filter((name) => STATE.test(name)));
+
+/** For elements with one and the same hint, the classes that each does not share with all. @param {Element[]} twins */
+export function tellingClasses(twins) {
+  const shared = classesOf(twins[0]).filter((name) => twins.every((twin) => twin.classList.contains(name)));
+  return twins.map((twin) => clip(written(classesOf(twin).filter((name) => !shared.includes(name))), 40));
+}

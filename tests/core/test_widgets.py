@@ -1,0 +1,125 @@
+"""Widgets that pages draw for themselves, with little or no ARIA."""
+
+import re
+
+from doors import ref_in
+
+LOG = "<p id=log></p>"
+
+
+async def test_the_shapes_of_a_clickable_drawing_are_listed(agent):
+    reply = await agent.show(f"""{LOG}<svg aria-label=Sales onclick="log.textContent ||= 'Backdrop'">
+        <circle cx=20 cy=20 r=9 fill=red onclick="log.textContent = 'North'"/><path d="M50 0h9v9z"/></svg>""")
+
+    shape = re.search(r'clickable "" \[(e\d+)\] hint="circle fill=#ff0000"', reply)
+    assert shape and "path" not in reply
+    assert '"North"' in await agent.act({"click": shape[1]})
+
+
+async def test_nameless_twins_are_told_apart_by_class_or_colour(agent):
+    reply = await agent.show("""<style>i {display:inline-block; width:20px; height:20px; cursor:pointer}</style>
+        <button class="ui btn small step-up"></button><button class="ui btn small step-down"></button>
+        <i style="background:#0a0"></i><i style="background:blue"></i>""")
+
+    for hint in (".step-up", ".step-down", "fill=#00aa00", "fill=#0000ff"):
+        assert reply.count(hint) == 1
+
+
+async def test_a_state_that_is_kept_in_a_class_shows_as_a_change(agent):
+    reply = await agent.show("""<div id=cell style="height:20px" onclick="this.className = 'crossed hovered'"></div>
+        <span class=not-active onclick="this.className = 'tab is-active'">Week</span>""")
+
+    assert "active" not in reply
+    assert 'hint="#cell.crossed"' in await agent.act({"click": ref_in(reply, "")})
+    assert 'hint=".is-active"' in await agent.act({"click": "Week"})
+
+
+async def test_the_handles_of_sliders_and_resizers_have_refs(agent):
+    reply = await agent.show("""<style>div {min-height:20px}</style>
+        <div id=track onmousedown=""><div id=knob tabindex=0 style="width:20px"></div></div>
+        <div id=corner style="cursor:se-resize"></div><p id=log>0</p>
+        <script>knob.addEventListener('keydown', () => log.textContent++)</script>""")
+
+    refs = {hint: ref for ref, hint in re.findall(r'\[(e\d+)\] hint="#(\w+)"', reply)}
+    assert set(refs) == {"track", "knob", "corner"}
+    assert '"1"' in await agent.act({"press": "ArrowRight", "into": refs["knob"]})
+
+
+async def test_a_tab_that_its_link_fills_is_one_thing(agent):
+    reply = await agent.show(f"""{LOG}<div role=tablist><div role=tab>
+        <a href="#a" style="display:block" onclick="log.textContent = 'Opened'">Billing</a></div></div>""")
+
+    assert "link" not in reply
+    assert '"Opened"' in await agent.act({"click": 'tab "Billing"'})
+
+
+async def test_a_text_area_says_how_far_it_is_scrolled(agent):
+    reply = await agent.show(f"<textarea aria-label=Terms disabled>{'Clause.&#10;' * 30}</textarea>")
+
+    assert "scrolled 0/" in reply
+    assert re.search(r"scrolled (\d+)/\1 ", await agent.act({"scroll": "Terms", "by": 5000}))
+
+
+async def test_a_click_prefers_the_words_of_a_clickable_row_but_does_not_choose_between_rows(agent):
+    await agent.show(f"""{LOG}<p>From <b>Ada</b></p><style>div {{cursor:pointer}}</style>
+        <div onclick="log.textContent = 'Opened'"><p>Ada</p><p>Hello</p></div><div><p>Bo</p><p>Hello</p></div>""")
+
+    assert '"Opened"' in await agent.act({"click": '"Ada"'})
+    assert "2 elements match" in await agent.act({"click": '"Hello"'})
+
+
+async def test_a_double_click_on_a_word_selects_it(agent):
+    await agent.show("<div contenteditable aria-label=Body>Concatenate the cat and the dog</div>")
+
+    assert 'selection="cat"' in await agent.act({"click": "cat", "clicks": 2})
+    assert await agent.value_of("() => getSelection().anchorOffset") == 16
+
+
+async def test_a_drop_on_a_covered_goal_lands_there_and_says_what_lay_on_top(agent):
+    await agent.show(f"""{LOG}<div style="height:100px; overflow:auto; position:relative; user-select:none"
+          onmouseup="log.textContent = `At ${{Math.floor((event.clientY - this.offsetTop + this.scrollTop) / 30)}}`">
+        {"".join(f'<div style="height:30px">Slot {number}</div>' for number in range(20))}
+        <div style="position:absolute; top:60px; height:30px; width:100%">Lunch</div></div>""")
+
+    reply = await agent.act({"drag": '"Slot 0"', "to": '"Slot 2"'})
+
+    assert '"At 2"' in reply
+    assert re.search(r'"Lunch".* lay on top', reply)
+
+
+async def test_a_press_that_the_browser_gave_to_another_element_is_not_called_a_click(agent):
+    # Like an icon whose hover image is still loading: gone when the press is routed, and back when it is judged.
+    await agent.show(f"""{LOG}<div onclick="log.textContent ||= 'Row'"><button id=more>More</button></div><script>
+        more.onclick = () => log.textContent = 'Menu';
+        more.addEventListener('mousemove', () => more.className = 'swapping', {{once: true}});
+        </script><style>.swapping:not(div:active > *, .back) {{visibility:hidden}}</style>
+        <script>more.parentNode.onmouseover = (e) => e.target === more || more.classList.add('back')</script>""")
+
+    assert '"Menu"' in await agent.act({"click": "More"})
+
+
+async def test_a_list_that_opened_under_the_pointer_gives_the_item_that_was_clicked(agent):
+    # As jQuery UI does, the list holds back its first `mouseenter` until the pointer moves.
+    await agent.show(f"""<button style="height:20px" onclick="list.hidden = false">Cities</button>{LOG}
+        <ul id=list hidden style="position:absolute; top:8px; margin:0; padding:0; background:white; line-height:20px">
+        <li>Paducah Falls</li><li>Utica</li></ul><script>
+        let active, isNew = true;
+        for (const item of list.children) item.onmouseenter = () => {{
+          if (!isNew) return active = item;
+          isNew = false;
+          document.addEventListener('mousemove', () => active = item, {{once: true}});
+        }};
+        list.onclick = () => log.textContent = `Chose ${{active.textContent}}`</script>""")
+
+    reply = await agent.act({"click": "Cities"}, {"expect_js": "!isNew"}, {"click": "Utica"})
+
+    assert '"Chose Utica"' in reply
+
+
+async def test_long_markup_is_cut_between_words(agent):
+    await agent.show("<p title=unbroken>x</p>" * 60)
+
+    reply = await agent.call("look", format="html")
+
+    assert reply.count("\n") > 1
+    assert reply.count('title="unbroken"') == 60
