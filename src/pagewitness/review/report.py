@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
+from pagewitness.core.redaction import mask_fields
 from pagewitness.core.text import one_line
 from pagewitness.evidence import wording
 from pagewitness.evidence.model import CheckResult, Coverage, DiffFile, PageLayout, Report, Review
@@ -25,9 +26,9 @@ def check_of(seen: Seen, judgement: Judgement, log: Iterable[str]) -> CheckResul
     notes = [*judgement.failures, *(f"Not tied to the change: {text}" for text in judgement.unblamed)]
     notes += [f"Only some branches ran on {lines}" for lines in _partly(seen)]
     steps = [step_result(entry.record) for entry in seen.entries]
-    reason = judgement.reason
+    reason, shown = judgement.reason, "\n".join(map(mask_fields, log))
     notes = [note for note in notes if note != reason]
-    return CheckResult("Review", "", judgement.verdict, reason, steps=steps, notes=notes, log="\n".join(log))
+    return CheckResult("Review", "", judgement.verdict, reason, steps=steps, notes=notes, log=shown)
 
 
 def review_of(seen: Seen, judgement: Judgement, base: str) -> Review:
