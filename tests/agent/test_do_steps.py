@@ -196,12 +196,18 @@ def ever_new(question):
     return act({"fill": "Name", "value": str(len(question.text))})
 
 
+def in_circles(question):
+    """Each time another way to the same two pages."""
+    turn = question.text.count("OK fill")
+    return act({"fill": f"css=#who{':enabled' * turn}", "value": "ab"[turn % 2]})
+
+
 @pytest.mark.parametrize(
     ("turns", "changes", "verdict", "reason"),
     [
         ([Answer("Let me think.")], {}, "failed", "3 useless answers"),
         ([act({"hover": "Add"})], {}, "failed", "repeats what was already tried"),
-        ([act({"fill": "Name", "value": "a"}), act({"fill": "Name", "value": ""})] * 9, {}, "failed", "repeats"),
+        ([in_circles], {}, "failed", "goes in circles"),
         ([ever_new], {"model_steps": 2}, "failed", "did not finish in 2 steps"),
         ([ever_new], {"model_tokens": 1000}, "failed", "limit of 1,000 tokens"),
         ([Answer(calls=[Call("give_up", {"reason": "No form."})])], {}, "failed", "gave up"),
@@ -217,6 +223,24 @@ async def test_a_model_that_gets_nowhere_is_stopped(play, monkeypatch, turns, ch
 
     assert result.verdict == verdict
     assert reason in result.reason
+
+
+async def test_time_that_runs_out_while_the_model_is_awaited_blocks_the_check(play, monkeypatch):
+    limits = []
+    make_limit = asyncio.timeout
+
+    def noted(seconds):
+        limits.append((seconds, make_limit(seconds)))
+        return limits[-1][1]
+
+    async def outlast(question):
+        next(limit for seconds, limit in limits if seconds == 777).reschedule(0)
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr(asyncio, "timeout", noted)
+    result = await play(ADD, Scripted(outlast), head="timeout: 777")
+
+    assert (result.verdict, result.reason) == ("blocked", "The time limit of 777 s ran out.")
 
 
 async def test_the_model_waits_for_a_person_and_is_told_of_it(play):

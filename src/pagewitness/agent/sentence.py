@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from pagewitness.checks.document import Place
 from pagewitness.checks.loader import check_base_url, is_check_file
-from pagewitness.checks.model import Check, Instruction, Line
+from pagewitness.checks.model import Check, Instruction, Item, Line
 from pagewitness.checks.saving.writer import scalar
 from pagewitness.checks.templates import literal
 from pagewitness.core.errors import BadInput
@@ -33,7 +33,8 @@ def check_of(sentence: str, expected: Sequence[str], settings: Settings) -> Chec
     start = urlsplit(base_url and check_base_url(base_url))._replace(scheme="", netloc="").geturl() or "/"
     place = Place(Path.cwd() / "(task)", 0, 0)
     expectations = (Line(place, parse_step({"expect": target})) for target in expected)
-    steps = (Line(place, Step("open", literal(start))), Instruction(place, sentence), *expectations)
+    task: tuple[Item, ...] = (Line(place, Step("open", literal(start))), Instruction(place, sentence))
+    steps = (*task, *expectations)
     return Check(place.file, clip(" ".join(sentence.split()), 100), steps, base_url=base_url, goal=sentence)
 
 
