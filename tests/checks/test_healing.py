@@ -123,3 +123,12 @@ async def test_an_update_serves_the_later_viewports_too(change, replay):
     first, second = (await replay(update=True)).checks
 
     assert (first.healed[0].updated, second.verdict, second.healed) == (True, "passed", [])
+
+
+async def test_a_target_that_is_only_hidden_is_not_healed_but_a_namesake_elsewhere_is_no_bar(change, replay, site):
+    renamed = SAVE.replace(">Save<", ">Save changes<")
+    await change(form(), form(button=f"{renamed}<span hidden>{SAVE}</span>"))
+    assert "still there, but hidden" in hint_of(await replay(heal=True))
+
+    site.serve(f"{form(button=renamed)}<dialog><form><input name=other>{SAVE}</form></dialog>{SCRIPT}", "/form")
+    assert (await replay(heal=True)).verdict == "passed"

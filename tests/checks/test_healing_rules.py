@@ -22,6 +22,7 @@ def control(name, **own):
         ("Save", "Save changes"),
         ("Log in", "Sign in"),
         ("Create", "Save"),
+        ("Cancel", "No, cancel"),
         ("Inbox (2)", "Inbox (3)"),
         ("保存", "保存更改"),
     ],
@@ -35,6 +36,7 @@ def test_a_reworded_control_is_chosen(before, after):
     [
         ("Save", "Cancel", "another action"),
         ("Log in", "Log out", "another action"),
+        ("Cancel", "Yes, cancel", "another action"),
         ("Save", "Save and publish", "another action"),
         ("Follow", "Unfollow", "opposite"),
         ("Save", "Don't save", '"don"'),

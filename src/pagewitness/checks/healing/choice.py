@@ -58,9 +58,9 @@ def _why_another(before: Traits, after: Traits, present: Sequence[Traits]) -> st
     if (before.attributes.get("type") == "password") != (after.attributes.get("type") == "password") and before.tag:
         return "only one of the two is for a password"
     is_same_field = after.kind == "field" and identifier(before, "name") == identifier(after, "name") != ""
-    acts = after.kind != "field" and not _is_same_link(before, after)
+    words_count = not is_same_field and not _is_same_link(before, after)
     return (
-        ("" if is_same_field else contradiction(before.name, after.name, acts=acts))
+        (contradiction(before.name, after.name, acts=after.kind != "field") if words_count else "")
         or ("it is destructive" if _destroys(after) and not _destroys(before) else "")
         or (_elsewhere(before, after) if before.position else "")
         or _was_there(before, after, present)
@@ -89,12 +89,12 @@ def _elsewhere(before: Traits, after: Traits) -> str:
         return "it is in a row, and the recorded one was not"
     if bool(before.dialog) != bool(after.dialog) and not (before.fields and before.fields == after.fields):
         return "only one of the two is in a dialog"
-    if before.form and not _is_same_form(before, after):
+    if before.form and not is_same_form(before, after):
         return "" if _is_same_link(before, after) else "it is not in the same form"
     return ""
 
 
-def _is_same_form(before: Traits, after: Traits) -> bool:
+def is_same_form(before: Traits, after: Traits) -> bool:
     if not after.form:
         return False
     if before.form == after.form and before.form not in ("form", "div", "dialog"):

@@ -11,6 +11,7 @@ from pagewitness.browser.locate import Want, find, find_hidden, hit_of
 from pagewitness.browser.refusals import Missing
 from pagewitness.browser.tab import Tab
 from pagewitness.checks import lock
+from pagewitness.checks.healing.choice import is_same_form
 from pagewitness.checks.healing.effects import is_verifiable
 from pagewitness.checks.healing.search import best_match
 from pagewitness.checks.healing.traits import Traits
@@ -59,13 +60,14 @@ async def propose(tab: Tab, step: Step, recorded: lock.Recorded) -> Proposal | N
         key, was, scopes = "to", recorded.drop, await _if_gone(tab, step.to, "any", None)
     if scopes is None or was is None:
         return None
-    match = await best_match(tab, Traits.of(was.model_dump()), scopes, verifiable=is_verifiable(recorded.effects))
+    wanted = Traits.of(was.model_dump())
+    match = await best_match(tab, wanted, scopes, verifiable=is_verifiable(recorded.effects))
     if match is None:
         return None
     hit, doubt = await hit_of(match.element), match.doubt
     if not doubt and not await _names_only(tab, hit, match.element, "any" if key == "to" else _WANTS[step.verb], key):
         doubt = "no target names it alone"
-    if not doubt and not step.within and await find_hidden(tab, getattr(step, key)):
+    if not doubt and not step.within and await _is_hidden(tab, getattr(step, key), wanted):
         doubt = "the target is still there, but hidden"
     return Proposal(key, hit, match.score, doubt)
 
@@ -77,6 +79,12 @@ async def _if_gone(tab: Tab, target: str, want: Want, within: str | None) -> lis
     except Missing:
         return []
     return None if found.count else found.scopes
+
+
+async def _is_hidden(tab: Tab, target: str, wanted: Traits) -> bool:
+    """The "Cancel" of another, closed dialog is not the target."""
+    hidden = [Traits.of(await element.call("record")) for element in await find_hidden(tab, target)]
+    return any(not wanted.form or is_same_form(wanted, each) for each in hidden)
 
 
 async def _names_only(tab: Tab, hit: Hit, element: Element, want: Want, key: str) -> bool:

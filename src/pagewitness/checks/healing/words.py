@@ -111,6 +111,8 @@ def contradiction(before: str, after: str, *, acts: bool) -> str:
     if any(prefix + a == b or prefix + b == a for a in old for b in gained for prefix in ("un", "de", "dis", "in")):
         return "it says the opposite"
     verbs = set(_ACTIONS.values())
+    if not lost and len(old & verbs) == 1 and spaced(after).partition(" ")[0] == ("no" if "cancel" in old else "yes"):
+        verbs -= {"accept", "reject"}  # "No, cancel" is "Cancel", and "Yes, send" is "Send".
     if acts and old & verbs and gained & verbs and not (lost & verbs and (lost | gained) & verbs in _FORM_ENDS):
         return "it is another action"
     if any(word.isdigit() for word in lost) and any(word.isdigit() for word in gained):
