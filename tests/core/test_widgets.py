@@ -123,3 +123,33 @@ async def test_long_markup_is_cut_between_words(agent):
 
     assert reply.count("\n") > 1
     assert reply.count('title="unbroken"') == 60
+
+
+async def test_a_row_that_fades_out_is_no_message_that_came_and_went(agent):
+    await agent.show("""<ul><li>Ada</li><li>Bo</li></ul><button onclick="const row = document.querySelector('li');
+        row.className = 'leaving'; setTimeout(() => row.remove(), 100)">Remove</button>""")
+
+    reply = await agent.act({"click": "Remove"}, {"expect_no": "Ada"}, {"expect": "Ada", "timeout": 0.1})
+
+    assert reply.startswith("FAILED step 3 of 3")
+    assert "came and went" not in reply
+
+
+async def test_a_required_field_goes_by_its_label_without_the_star(agent):
+    await agent.show("<label>Title<b>*</b> <input></label><label>Title tag <input></label><p>notes.txt*</p>")
+
+    assert '"Title*" [e1] = "Home"' in await agent.act({"fill": 'textbox "Title"', "value": "Home"})
+    assert (await agent.act({"expect": "notes.txt", "timeout": 0.1})).startswith("FAILED")
+
+
+async def test_a_tooltip_of_buttons_does_not_say_them_twice(agent):
+    reply = await agent.show("<div role=tooltip><button>Bold</button><button>Italic</button></div>")
+
+    assert reply.count("Italic") == 1
+
+
+async def test_only_what_a_new_dialog_holds_is_indented_under_it(agent):
+    await agent.show("""<button onclick="ask.show(); note.hidden = false">Go</button><dialog id=ask>Sure?</dialog>
+        <section aria-label=Body>Text<p id=note hidden>Unsaved</p></section>""")
+
+    assert (await agent.act({"click": "Go"})).splitlines()[1:] == ["+ dialog", '+  "Sure?"', '+ "Unsaved"']

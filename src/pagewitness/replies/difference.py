@@ -25,6 +25,7 @@ class Change:
     line: Line
     why: Literal["", "moved", "renewed"] = ""  # Renewed: it reads the same, but its refs are new.
     inside: int = 0  # For a removal, the lines that went with it.
+    held: bool = False  # For an addition, whether what holds it is new too.
 
 
 def changes_between(before: Sequence[Line], after: Sequence[Line]) -> list[Change]:
@@ -32,11 +33,13 @@ def changes_between(before: Sequence[Line], after: Sequence[Line]) -> list[Chang
     new = [line for line in after if not line.skipped]
     partners = _pair(old, new)
     in_order = _longest_rising([partners[index] for index in sorted(partners)])
+    parents = parents_of(new)
     changes = []
     for index, line in enumerate(new):
         former = old[partners[index]] if index in partners else None
         if former is None:
-            changes += [] if line.fringe == "entering" and line.far else [Change("+", line)]
+            held = parents[index] >= 0 and parents[index] not in partners
+            changes += [] if line.fringe == "entering" and line.far else [Change("+", line, held=held)]
         elif (former.bare, former.unshown) != (line.bare, line.unshown):
             changes += [] if _only_ticked(former, line) else [Change("~", line)]
         elif partners[index] not in in_order:
@@ -135,7 +138,7 @@ def _worded(changes: Sequence[Change], ref_of: RefOf) -> list[str]:
     holder: Line | None = None
     for change in changes:
         line = change.line
-        if holder is None or line.depth <= holder.depth or change.sign != "+":
+        if holder is None or line.depth <= holder.depth or not change.held:
             holder = line if change.sign == "+" else replace(line, depth=1000)
         indent = " " * max(0, line.depth - holder.depth)
         text.append(f"{change.sign} {indent}{line.shown(ref_of)}{' moved' if change.why == 'moved' else ''}")

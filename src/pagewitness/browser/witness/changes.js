@@ -12,6 +12,8 @@ const TOAST = /toast|snack|notif|flash|alert/i;
 const BUSY = "[aria-busy=true], progress:not([value]), [role=progressbar]:not([aria-valuenow])";
 const BUSY_CLASS = /(^|[\s_-])(spinner|loading|loader|skeleton)(\s|$|-border)/i;
 const BUSY_TEXT = /^(loading|please wait|加载中|请稍候)\W*$|^\p{L}+ing\b.{0,30}(…|\.\.\.)$|^(正在.{1,10}|.{1,10}中)(…|\.\.\.)$/iu;
+const ROWS = "tr, li, [role=row], [role=listitem]";
+const CHOICES = "a[href], button, [role=option], [role=menuitem], [role=tab]";
 const MESSAGE_LENGTH = 300;
 const RECORDS_READ = 300;
 // A text that has changed this often by itself is a ticker, whatever it says.
@@ -72,6 +74,8 @@ function note(records) {
   const at = (changed.byAnything = now());
   /** @type {Set<Element>} */
   const fresh = new Set();
+  /** @type {Set<Element>} */
+  const rewritten = new Set();
   forget();
   for (const record of records.slice(-RECORDS_READ)) {
     const element = isElement(record.target) ? record.target : parentOf(record.target) ?? /** @type {any} */ (record.target).host;
@@ -87,13 +91,16 @@ function note(records) {
       nearest(each, (above) => touchedAt.get(above) === at || void touchedAt.set(above, at));
       if (added.length || !record.removedNodes.length || record.addedNodes.length) fresh.add(each);
       else announced.delete(each);
+      if (isText) rewritten.add(each);
     }
   }
   if (!cause.looping) changed.byStep = at;
   if (at - allowance.second > 1000) Object.assign(allowance, { second: at, left: 100 });
   for (const element of Array.from(fresh).slice(-20)) {
     const text = allowance.left-- > 0 ? announce(element) : "";
-    if (!cause.looping) recent.push({ element, at, text: fresh.size <= 3 && text.length <= MESSAGE_LENGTH ? text : "" });
+    // A row that fades out, or an option that is highlighted, was there all along.
+    const isMessage = fresh.size <= 3 && text.length <= MESSAGE_LENGTH && (rewritten.has(element) || !(element.matches(ROWS) || element.closest(CHOICES)));
+    if (!cause.looping) recent.push({ element, at, text: isMessage ? text : "" });
   }
   recent = recent.slice(-100);
   forget();

@@ -30,7 +30,7 @@ function paintOf(element) {
 
 /** For an element with no name. @param {Element} element */
 export function hintFor(element) {
-  const icon = element.querySelector("use, img, svg, i");
+  const icon = takesText(element) ? null : element.querySelector("use, img, svg, i");
   const id = attribute(element, "id");
   const hint =
     (takesText(element) ? attribute(element, "data-placeholder") : textOf(element)) ||

@@ -61,6 +61,9 @@ class Needle {
   }
 }
 
+/** A field goes by its label with or without the star that says it is required. @param {Element} element */
+const namesOf = (element) => [nameOf(element), ...(element.matches("input, select, textarea") && /.\*$/.test(nameOf(element)) ? [nameOf(element).slice(0, -1)] : [])];
+
 /** @param {Element[]} elements */
 function innermost(elements) {
   const all = new Set(elements);
@@ -123,7 +126,7 @@ function byPlainText(scope, needle, whole, want) {
   const hasName = (/** @type {Element} */ element) =>
     isControl(element) || element.matches("[aria-label], [aria-labelledby], img, fieldset, table, iframe, [title], output, progress, meter");
   const named = census(scope).elements.filter(
-    (element) => hasName(element) && needle.mayName(element) && (test(nameOf(element)) || test(attribute(element, "placeholder"))) && isVisible(element),
+    (element) => hasName(element) && needle.mayName(element) && (namesOf(element).some(test) || test(attribute(element, "placeholder"))) && isVisible(element),
   );
   // A tooltip or label on an element that shows other words is not what a person reads there.
   const readable = want === "whole" ? named.filter((element) => isControl(element) || roleOf(element) || !textOf(element)) : named;
@@ -140,7 +143,7 @@ function byRole(scope, role, needle, whole) {
   if (!needle) return candidates.filter(isVisible);
   const test = (/** @type {string} */ text) => (whole || !needle.text ? needle.isWhole(text) : needle.isPart(text));
   const goesBy = (/** @type {Element} */ element) => {
-    if (test(role === "clickable" ? shownName(element) : nameOf(element))) return true;
+    if (role === "clickable" ? test(shownName(element)) : namesOf(element).some(test)) return true;
     if (isControl(element) && role !== "treeitem") return false;
     if (!needle.text) return false;
     return test(textOf(element)) || (BY_INNER_TEXT.has(role) && byPlainText(element, needle, whole, "any").length > 0);

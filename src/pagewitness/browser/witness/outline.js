@@ -182,6 +182,8 @@ class Walk {
     const isHolder = isGroup || !!range;
     const word = isControl || isHolder || isPicture || /heading|header|cell/.test(role) ? role || "group" : "clickable";
     const node = this.make(element, word, word === "clickable" ? shownName(element) : nameOf(element), level);
+    // The name of a pop-over is only its buttons run together.
+    if (role === "tooltip" && !element.matches("[aria-label], [aria-labelledby]") && element.querySelector(INNER_CONTROLS)) node.name = "";
     if (isControl || clickable || range || /iframe|canvas/.test(role)) this.offer(element, node);
     const states = isControl || clickable || role === "row" ? statesOf(element) : [];
     const reach = element.localName === "textarea" ? scrollRange(element) : range;
