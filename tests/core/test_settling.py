@@ -103,3 +103,10 @@ async def test_a_click_that_does_nothing_says_so(agent):
     await agent.show("<button>Save</button>")
 
     assert (await agent.act({"click": "Save"})).endswith("\nno visible change")
+
+
+async def test_a_shared_workers_script_is_not_left_running(agent, site):
+    site.route("/shared.js", "")
+    await agent.show("<button onclick=\"new SharedWorker('/shared.js')\">Go</button>")
+
+    assert "still running" not in await agent.act({"click": "Go"})

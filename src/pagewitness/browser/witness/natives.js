@@ -43,14 +43,14 @@ export function wrap(owner, name, wrapper) {
   if (typeof owner?.[name] === "function") owner[name] = new Proxy(owner[name], { apply: wrapper });
 }
 
-/** Hands each new instance of a global class to `adopt`. @param {string} name @param {(made: any) => void} adopt */
+/** Hands each new instance of a global class to `adopt`. @param {string} name @param {(made: any, args: any[]) => void} adopt */
 export function watchInstances(name, adopt) {
   const { construct } = Reflect;
   if (!host[name]) return;
   host[name] = host[name].prototype.constructor = new Proxy(host[name], {
     construct(Original, args, Target) {
       const made = construct(Original, args, Target);
-      adopt(made);
+      adopt(made, args);
       return made;
     },
   });

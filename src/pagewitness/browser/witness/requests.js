@@ -118,6 +118,9 @@ watchInstances("WebSocket", (socket) => {
   converse(socket, "an answer on a WebSocket");
 });
 watchInstances("Worker", (worker) => converse(worker, "an answer from a worker"));
+/** Requests whose end the browser reports to the worker alone. @type {Set<string>} */
+export const workerScripts = new Set();
+watchInstances("SharedWorker", (_, [address]) => workerScripts.size < 50 && workerScripts.add(`GET ${new URL(address, document.baseURI)}`));
 watchInstances("EventSource", (source) => converse(source, "an event stream"));
 followQuestions(WebSocket.prototype, "send", "an answer on a WebSocket");
 followQuestions(Worker.prototype, "postMessage", "an answer from a worker");

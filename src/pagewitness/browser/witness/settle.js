@@ -4,7 +4,7 @@ import { FAST, lastWork, openWork, waiter } from "./causes.js";
 import { busySign, changed, looksUnfinished, passingTexts } from "./changes.js";
 import { forget } from "./dom.js";
 import { drawn, later, now, pause, pristine } from "./natives.js";
-import { FIRST_ANSWER, downloads, polls } from "./requests.js";
+import { FIRST_ANSWER, downloads, polls, workerScripts } from "./requests.js";
 import { isVisible } from "./sight.js";
 import { clip, textOf } from "./text.js";
 import { observers, scrolling } from "./timers.js";
@@ -107,7 +107,7 @@ export async function settle({ since, limit }) {
   return pristine(() => ({
     running: Array.from(new Set([...awaited, ...named])).slice(0, 5),
     polls: Array.from(polls).flatMap(([label, root]) => (root < since ? [label] : [])),
-    unawaited: Array.from(openWork).flatMap((work) => (work.kind === "request" ? [work.label] : [])),
+    unawaited: Array.from(openWork).flatMap((work) => (work.kind === "request" ? [work.label] : [])).concat(Array.from(workerScripts)),
     passing: passingTexts(since),
     download: downloads.asked >= since,
   }));
