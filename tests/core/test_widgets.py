@@ -153,3 +153,17 @@ async def test_only_what_a_new_dialog_holds_is_indented_under_it(agent):
         <section aria-label=Body>Text<p id=note hidden>Unsaved</p></section>""")
 
     assert (await agent.act({"click": "Go"})).splitlines()[1:] == ["+ dialog", '+  "Sure?"', '+ "Unsaved"']
+
+
+async def test_an_item_dragged_onto_its_fellow_passes_that_ones_middle(agent):
+    await agent.show("""<ul style="user-select:none; line-height:40px"><li>A</li><li>B</li><li>C</li></ul><script>
+        let held;
+        onmousedown = (event) => held = event.target;
+        onmouseup = ({target, offsetY}) => offsetY > 22 ? target.after(held) : offsetY < 18 && target.before(held)
+        </script>""")
+    order = "() => document.querySelector('ul').textContent"
+
+    await agent.act({"drag": '"A"', "to": '"C"'})
+    assert await agent.value_of(order) == "BCA"
+    await agent.act({"drag": '"A"', "to": '"C"'})
+    assert await agent.value_of(order) == "BAC"

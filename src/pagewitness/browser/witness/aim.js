@@ -134,6 +134,20 @@ function startInside(element) {
 }
 
 /**
+ * A list gives an item's place to another once the pointer has passed its middle, so the very middle would be a toss-up.
+ * @param {Element} goal @param {{x: number, y: number}} point
+ */
+function pastMiddle(goal, point) {
+  const source = lastUsed.element;
+  if (!source || source.localName !== goal.localName) return point;
+  const [from, to] = [box(source), box(goal)];
+  const beyond = (/** @type {number} */ way, /** @type {number} */ size) => (Math.abs(way) > size / 2 ? Math.sign(way) * size * 0.15 : 0);
+  const past = { x: point.x + beyond(to.left - from.left, to.width), y: point.y + beyond(to.top - from.top, to.height) };
+  const isAlike = Math.abs(from.width - to.width) < 8 || Math.abs(from.height - to.height) < 8;
+  return isAlike && reaches(goal, elementAt(past.x, past.y), true) ? past : point;
+}
+
+/**
  * Where to let go of what is being dragged. That often lies over its goal, so being covered is no reason to scroll away.
  * @param {Element} element @param {(element: Element) => object} brief
  */
@@ -150,7 +164,8 @@ function aimDrop(element, brief) {
   if (!free && !middle().inView) throw new Refusal("unreachable");
   const cover = free ? null : coverOf(element);
   const isDragged = cover && lastUsed.element && (holds(cover, lastUsed.element) || holds(lastUsed.element, cover));
-  return { ...(free ?? middle()), scrolled, under: cover && !isDragged ? brief(cover) : null };
+  const point = free && pastMiddle(face, free);
+  return { ...(point ?? middle()), scrolled, under: cover && !isDragged ? brief(cover) : null };
 }
 
 /** @param {string} handle @param {MouseEvent} event */
