@@ -29,15 +29,15 @@ function keyOf(element) {
   return clip(attribute(element, "data-testid") || name || attribute(element, "href").replace(/^(#|javascript:.*)$/, "") || attribute(element, "id"), 120);
 }
 
-/** The controls before and after, the nearest first. @param {Element} element */
-function around(element) {
+/** The controls before and after, the nearest first. */
+const around = remembered((/** @type {Element} */ element) => {
   const all = controls(document);
   const own = all.indexOf(element);
   const next = own < 0 ? all.findIndex((other) => element.compareDocumentPosition(other) & 4) : own + 1;
   const end = next < 0 ? all.length : next;
   const isApart = (/** @type {Element} */ other) => !other.contains(element) && !element.contains(other);
   return [all.slice(Math.max(0, end - SCANNED), end).reverse().filter(isApart), all.slice(end, end + SCANNED).filter(isApart)];
-}
+});
 
 /** @param {Element[]} elements @param {number} count @param {(element: Element) => boolean} test */
 function firstShown(elements, count, test = () => true) {
@@ -99,7 +99,11 @@ function traits(element) {
 /** `others` are the controls that it could be taken for: what was beside it then is not what it has become. @param {Element} element */
 export function fingerprint(element) {
   const words = shownName(element).toLowerCase().match(/[\p{L}\p{N}]{3,}/gu)?.slice(0, 6) ?? [];
-  const isAlike = (/** @type {Element} */ other) => keyOf(other) === (keyOf(element) || null) || words.some((word) => roughText(other).includes(word));
+  const key = keyOf(element);
+  const isAlike = (/** @type {Element} */ other) => {
+    const text = roughText(other);
+    return words.some((word) => text.includes(word)) || (!!key && keyOf(other) === key);
+  };
   const others = new Set(around(element).flatMap((side) => [...firstShown(side, NEAR), ...firstShown(side, ALIKE, isAlike)]));
   return {
     ...traits(element),
