@@ -77,6 +77,13 @@ def test_effects_must_agree(seen, said):
     assert difference(recorded, recorded.model_copy(update=seen)) == said
 
 
+def test_what_the_next_page_sends_is_no_effect_of_the_step():
+    recorded = Effects(url="/next", requests=["GET /next 200"])
+
+    assert difference(recorded, Effects(url="/next", requests=["GET /next 200", "POST /ping 200"])) == ""
+    assert "POST /buy" in difference(recorded, Effects(url="/next", requests=["POST /buy 302", "GET /next 200"]))
+
+
 def retarget(file, text, **changes):
     file.write_bytes(text.encode())
     line = Loader().load(file).steps[-1]

@@ -54,6 +54,8 @@ function rowOf(element) {
   if (holder?.kind !== "row") return { all: [], own: [] };
   const inner = [element, ...labelsOf(element)].flatMap(textsOf);
   const isRecord = roleOf(holder.element) === "row";
+  const isMenuItem = roleOf(holder.element) === "listitem" && holder.element.closest("nav, footer, [role=toolbar]");
+  if (isMenuItem && element.closest("form")) return { all: [], own: [] };
   const all = textsOf(holder.element).filter((text) => isRecord || !inner.includes(text));
   const rows = Array.from(holder.element.parentElement?.children ?? []);
   const at = rows.indexOf(holder.element);

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from pagewitness.checks.lock import Effects
 from pagewitness.checks.saving.detours import READS
 from pagewitness.core.text import fold, quote
@@ -34,4 +36,6 @@ def difference(recorded: Effects, seen: Effects) -> str:
 
 
 def _writes(effects: Effects) -> set[str]:
-    return {request for request in effects.requests if request.partition(" ")[0] not in READS}
+    """What the next page sends once it has loaded is that page's doing."""
+    own = takewhile(lambda request: request != f"GET {effects.url} 200", effects.requests)
+    return {request for request in own if request.partition(" ")[0] not in READS}
