@@ -6,7 +6,8 @@ import resource
 from doors import ref_in
 from pagewitness.host.host import Host
 
-PAGE = """<input aria-label=Name id=n><button onclick="document.cookie = 'who=' + n.value; out.textContent = document.cookie">
+PAGE = """<input aria-label=Name id=n>
+<button onclick="document.cookie = 'who=' + n.value; out.textContent = document.cookie">
 Keep</button><p id=out></p>"""
 
 

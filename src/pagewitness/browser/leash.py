@@ -21,7 +21,8 @@ async def leash(browser: Browser, may_visit: Callable[[str], bool]) -> AsyncIter
     async def stop(route: Route) -> None:
         with suppress(Error):  # The tab may have closed.
             if not _moves_tab(route.request):
-                return await route.fallback()
+                await route.fallback()
+                return
             stopped.append(route.request.url)
             await route.abort("aborted")  # The one failure that leaves the page as it is.
 

@@ -110,7 +110,7 @@ class _Writer:
             node.get("behind", False),
             urgent or any("invalid" in leaf.get("states", ()) for leaf in leaves),
             steady=_HANDLE.sub("", " ".join(head + steady)),
-            unshown=hash(tuple(leaf.get("value", leaf["name"])[self._text_limit - 1 :] for leaf in leaves)),
+            unshown=hash(tuple(str(leaf.get("value", leaf["name"]))[self._text_limit - 1 :] for leaf in leaves)),
         )
 
     def _words(self, node: Node, inline: bool) -> str:

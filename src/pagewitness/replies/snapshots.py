@@ -77,7 +77,7 @@ def rows_that_fit(rows: Sequence[Row], budget: int) -> list[Row]:
 
 
 def _price(row: Row) -> int:
-    link = 2 * _TOKENS_PER_ROW * (row.node["role"] == "link")
+    link: int = 2 * _TOKENS_PER_ROW * (row.node["role"] == "link")
     options = row.node.get("options", ())[:_MAX_OPTIONS]
     return tokens(row.text[:_MAX_TEXT]) + _TOKENS_PER_ROW + link + sum(tokens(option) + 4 for option in options)
 

@@ -7,7 +7,8 @@ import re
 from typing import Any
 
 from playwright.async_api import Error, Locator, TimeoutError
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from pagewitness.browser.engine import first_line
 from pagewitness.browser.tab import Tab

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import json
 import re
 from collections.abc import Sequence
@@ -72,8 +71,12 @@ class Logpoints:
         if not wishes:
             return []
         cdp = self._cdp = await tab.page.context.new_cdp_session(tab.page)
+
+        async def resume(_: object) -> None:
+            await cdp.send("Debugger.resume")
+
         # With a debugger attached, a `debugger` statement would stop the page.
-        cdp.on("Debugger.paused", lambda _: asyncio.ensure_future(cdp.send("Debugger.resume")))
+        cdp.on("Debugger.paused", resume)
         await tab.guard(cdp.send("Debugger.enable"))
         lines = []
         for text, wish in zip(texts, wishes, strict=True):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 from pagewitness.browser.document import Replaced
 from pagewitness.browser.reading import Outline
@@ -12,7 +13,7 @@ from pagewitness.replies.snapshots import Row
 
 
 async def add_details(outline: Outline, rows: Sequence[Row]) -> None:
-    details = {}
+    details: dict[str, Any] = {}
     for id, document in outline.owners.items():
         keys = [row.node["key"] for row in rows if row.node["key"].startswith(f"{id}.")]
         with suppress(Replaced):
