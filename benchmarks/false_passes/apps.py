@@ -85,7 +85,7 @@ _TODO_BUGS = {
         "complete",
         "controller.js",
         "that.removeItem(item.id);\n\t\t\t});",
-        "});\nthat.model.removeAll();",
+        "});\nthat.model.removeAll(() => {});",
     ),
     "edit-not-kept": ("edit", "controller.js", "update(id, {title: title}", "update(id, {}"),
 }
