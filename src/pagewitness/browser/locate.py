@@ -17,6 +17,7 @@ from pagewitness.core.targets import Target, parse_target
 Want = Literal["click", "fill", "check", "select", "upload", "option", "scope", "any", "whole", "part"]
 Places = dict[Document, list[str] | None]  # Where to search: a whole document, or inside these handles.
 _LIMIT = 50
+_MAX_SCOPES = 500
 
 
 @dataclass(slots=True)
@@ -32,16 +33,19 @@ async def find(
 ) -> Found:
     target = parse_target(text)
     places: Places = dict.fromkeys([tab.main, *tab.frames()])
-    scopes: list[Element] = []
+    around = Found()
     if within:
-        scopes = (await _search(tab, parse_target(within), "scope", places, True)).elements
-        if not scopes:
+        around = await _search(tab, parse_target(within), "scope", places, True)
+        if around.count > len(around.elements):
+            message = f"{around.count:,} elements match {parse_target(within)}, and `in` takes {_MAX_SCOPES}."
+            raise Refused(message, hint="Name one, or what holds them all.")
+        if not around.count:
             raise Missing(within, f"There is no {parse_target(within)} to look in")
-        places = await _places_in(tab, scopes)
+        places = await _places_in(tab, around.elements)
     found = await _search(tab, target, want, places, role_alone or bool(within), next)
     if not found.count and target.role and target.kind == "text" and want not in ("whole", "part"):
         found = await _search(tab, target, want, places, not (role_alone or within))
-    found.scopes = scopes
+    found.scopes, found.unread = around.elements, found.unread + around.unread * (want == "part")
     return found
 
 
@@ -82,13 +86,13 @@ async def _search(tab: Tab, target: Target, want: Want, places: Places, role_alo
     home, wish = _wish_for(tab, target)
     if target.kind in ("ref", "at"):
         places = {home: places[home]} if home in places else {}
-    found = Found()
+    found, limit = Found(), _MAX_SCOPES if want == "scope" else _LIMIT
 
     async def search_in(document: Document) -> tuple[int, int, list[Element]] | None:
         try:
             if not await document.is_shown():
                 return None
-            options: dict[str, Any] = {"within": places[document], "roleAlone": role_alone, "limit": _LIMIT}
+            options: dict[str, Any] = {"within": places[document], "roleAlone": role_alone, "limit": limit}
             answer = await document.call(
                 "find", target=wish, want=want, next=next if len(places) == 1 else (), **options
             )

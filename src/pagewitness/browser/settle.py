@@ -11,7 +11,7 @@ from typing import Any
 from pagewitness.browser.document import Document, Next, Replaced
 from pagewitness.browser.network import Entry
 from pagewitness.browser.tab import Interrupted, Tab
-from pagewitness.browser.watch import is_favicon
+from pagewitness.browser.watch import is_for_favicon
 from pagewitness.core.requests import short_url
 from pagewitness.core.text import one_line
 
@@ -97,7 +97,7 @@ async def _settle_in(document: Document, since: float, end: float, next: Next) -
 def _is_awaited(entry: Entry, tab: Tab) -> bool:
     exchange = entry.exchange
     is_answered = exchange.finished or (exchange.status is not None and exchange.kind in ("fetch", "xhr", "document"))
-    if is_answered or exchange.tab not in ("", tab.id) or entry.load != tab.loads or is_favicon(exchange.url):
+    if is_answered or exchange.tab not in ("", tab.id) or entry.load != tab.loads or is_for_favicon(exchange):
         return False
     patience = _PATIENCE.get(exchange.kind, 0)
     if not tab.browser.watch.is_app(exchange.url, tab.url):

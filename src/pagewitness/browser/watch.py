@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 from pagewitness.browser.console import frames_of
 from pagewitness.browser.network import Entry
 from pagewitness.core.errors import Refused
-from pagewitness.core.facts import ConsoleEntry, Finding
+from pagewitness.core.facts import ConsoleEntry, Exchange, Finding
 from pagewitness.core.policy import BLOCKED_MARK
 from pagewitness.core.redaction import mask_fields
 from pagewitness.core.requests import short_url
@@ -112,7 +112,7 @@ class Watch:
 
     async def _is_problem(self, entry: Entry) -> bool:
         exchange = entry.exchange
-        if is_favicon(exchange.url) or not self.is_app(exchange.url, entry.page_url):
+        if is_for_favicon(exchange) or not self.is_app(exchange.url, entry.page_url):
             return False
         if exchange.failure or not 400 <= (exchange.status or 0) < 500:
             return True
@@ -132,6 +132,11 @@ class Watch:
 
 def is_favicon(url: str) -> bool:
     return bool(re.search(r"/(favicon|apple-touch-icon)[^/]*$", urlsplit(url).path))
+
+
+def is_for_favicon(exchange: Exchange) -> bool:
+    """Not a page or an API call that only has that word in its address."""
+    return exchange.kind in ("image", "other") and is_favicon(exchange.url)
 
 
 def is_loopback(host: str) -> bool:

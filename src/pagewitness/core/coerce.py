@@ -62,11 +62,25 @@ def as_choice(name: str, value: object, choices: Sequence[str]) -> str:
     return word
 
 
+def load_json(text: str) -> object:
+    """JSON keeps only the last of two equal keys, which would drop an expectation without a word."""
+
+    def without_twins(pairs: list[tuple[str, object]]) -> dict[str, object]:
+        data: dict[str, object] = {}
+        for key, value in pairs:
+            if key in data:
+                raise BadInput(f"`{clip(key, 40)}` is there twice.", hint="Give each verb a step of its own.")
+            data[key] = value
+        return data
+
+    return json.loads(text, object_pairs_hook=without_twins)
+
+
 def from_json_text(value: object, openers: str) -> object:
     """The data in a string that holds JSON and starts with one of `openers`; anything else unchanged."""
     if isinstance(value, str) and value.lstrip().startswith(tuple(openers)):
         try:
-            return json.loads(value)
+            return load_json(value)
         except (ValueError, RecursionError):
             return value
     return value

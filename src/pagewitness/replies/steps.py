@@ -9,7 +9,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from pagewitness.core.facts import Dialog, Download, Finding, Hit, Outcome, StepRecord
-from pagewitness.core.redaction import MASK
+from pagewitness.core.redaction import MASK, mask_fields
 from pagewitness.core.steps import Step
 from pagewitness.core.targets import parse_target
 from pagewitness.core.text import count_of, fold, one_line, quote
@@ -22,6 +22,8 @@ _PASSWORD = re.compile(r"passw|passcode|passphrase|secret|密码", re.IGNORECASE
 def masked(record: StepRecord) -> Step:
     """The record's step with a typed password hidden, however short it is."""
     step = record.step
+    if step.verb == "open" or step.spec.takes == "request":
+        return replace(step, subject=_without_passwords(step.subject), body=step.body and _without_passwords(step.body))
     # A field that was never found cannot say what it is, so its name must.
     field = (step.into or "") if step.verb == "type" else step.subject
     if not record.secret and not (record.hit is None and _PASSWORD.search(field)):
@@ -29,6 +31,10 @@ def masked(record: StepRecord) -> Step:
     if step.verb == "type":
         return step if "${secret." in step.subject else replace(step, subject=MASK)
     return step if step.value is None or "${secret." in step.value else replace(step, value=MASK)
+
+
+def _without_passwords(text: str) -> str:
+    return text if "${secret." in text else mask_fields(text)
 
 
 def describe_step(record: StepRecord) -> str:
@@ -134,5 +140,7 @@ def record_data(record: StepRecord) -> dict[str, Any]:
     """The record as JSON data, for `--json` and the HTTP API."""
     data = asdict(replace(record, hit=None, drop=None, scope=None))
     del data["secret"], data["drop"], data["scope"]
+    for exchange in filter(None, (*data["exchanges"], *(finding["exchange"] for finding in data["findings"]))):
+        exchange["url"] = mask_fields(exchange["url"])
     hit = record.hit and {key: value for key, value in asdict(record.hit).items() if key != "fingerprint"}
     return {**data, "step": masked(record).to_data(), "hit": hit, "outcome": record.outcome}

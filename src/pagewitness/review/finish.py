@@ -31,6 +31,7 @@ from pagewitness.review.verdict import Seen, judge
 from pagewitness.review.views import View, Way, standing, ways_to_views
 from pagewitness.review.writes import unconfirmed_writes
 from pagewitness.session.session import Session
+from pagewitness.session.writes import unanswered_writes
 
 MAX_VIEWS = 8
 _SHOWS_LOGIN = (
@@ -80,6 +81,10 @@ class _Finishing:
 
     async def run(self) -> Reply:
         session, review = self._session, self._review
+        own_steps = {entry.record.number for entry in review.watcher.entries}
+        for finding in await unanswered_writes(session) if own_steps else ():
+            if finding.exchange and finding.exchange.step in own_steps:
+                session.browser.watch.add(finding)
         await session.catch_up()
         await session.feature(Reviewer).leave(review)
         seen = await asyncio.to_thread(self._gather)

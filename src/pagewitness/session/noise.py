@@ -21,7 +21,7 @@ class Noise:
         kept, known = [], set(self._told)
         for finding in findings:
             # A poll's address often holds a counter or the time.
-            key = re.sub(r"\d+(?!\d*$)", "0", finding.summary[:300])
+            key = finding.severity + re.sub(r"\d+(?!\d*$)", "0", finding.summary[:300])
             is_noise = finding.background or (
                 finding.severity == "warning" and finding.kind == "request" and not _is_telling(finding)
             )

@@ -10,11 +10,12 @@ from typing import Any
 from pagewitness.browser.attempt import Attempt
 from pagewitness.browser.document import Element
 from pagewitness.browser.evaluate import Thrown, evaluate
-from pagewitness.browser.locate import find
+from pagewitness.browser.locate import Want, find
 from pagewitness.browser.reading import adopt_closed_roots
 from pagewitness.browser.refusals import Missing, NotYet
 from pagewitness.core.errors import Refused
 from pagewitness.core.facts import Exchange, Message
+from pagewitness.core.redaction import mask_fields
 from pagewitness.core.requests import parse_request, short_url, url_matches
 from pagewitness.core.steps import Step
 from pagewitness.core.targets import Target, parse_target
@@ -29,6 +30,9 @@ def _plain(text: str) -> str:
 
 async def expect(attempt: Attempt) -> None:
     step, tab, target = attempt.step, attempt.tab, parse_target(attempt.step.subject)
+    if step.count == 0:
+        await _expect_absence(attempt, "whole")
+        return
     has_test = any(each is not None for each in (step.text, step.contains, step.value, step.state))
     is_bare = not has_test and step.count is None and not step.within
 
@@ -109,17 +113,19 @@ def _has_state(facts: dict[str, Any], state: str) -> bool:
     return state in facts["states"]
 
 
-async def expect_no(attempt: Attempt) -> None:
+async def _expect_absence(attempt: Attempt, want: Want) -> None:
     step, tab, target = attempt.step, attempt.tab, parse_target(attempt.step.subject)
 
     async def once() -> None:
         await adopt_closed_roots(tab)
         try:
-            found = await find(tab, step.subject, "part", step.within)
+            found = await find(tab, step.subject, want, step.within, role_alone=want == "whole")
         except Refused as refusal:
             if target.kind == "ref" and "its element is gone" in refusal.message:
                 return
             raise
+        if found.count and want == "whole":
+            raise NotYet(f"{found.count:,} match, not 0.")
         if found.count:
             raise NotYet(
                 f"It is there: {found.elements[0]}" + (f" and {found.count - 1:,} more." if found.count > 1 else ".")
@@ -130,6 +136,11 @@ async def expect_no(attempt: Attempt) -> None:
             raise Refused("No page is open, so its absence proves nothing.", hint="Open a page first.")
 
     await attempt.keep_trying(once)
+
+
+async def expect_no(attempt: Attempt) -> None:
+    step, tab, target = attempt.step, attempt.tab, parse_target(attempt.step.subject)
+    await _expect_absence(attempt, "part")
     for message in () if step.within else tab.messages:
         if _is_about(target, message, whole=False) and _plain(message.text) not in tab.expected_messages:
             hint = "To wait for it to go, `expect` it first."
@@ -147,6 +158,8 @@ async def _until(attempt: Attempt, fault: Callable[[], Awaitable[str]]) -> None:
 async def expect_url(attempt: Attempt) -> None:
     async def fault() -> str:
         url = (await attempt.tab.main.call("page"))["url"]
+        if url.startswith("chrome-error:"):
+            return "The browser shows its own error page."
         return "" if url_matches(attempt.step.subject, url) else f"The address is {quote(url, 200)}."
 
     await _until(attempt, fault)
@@ -176,7 +189,7 @@ async def expect_request(attempt: Attempt) -> None:
 
     def word(exchange: Exchange) -> str:
         answer = exchange.failure or exchange.status or ("cancelled" if exchange.cancelled else "no answer")
-        return one_line(f"{exchange.method} {short_url(exchange.url, attempt.tab.url)} -> {answer}", 120)
+        return one_line(f"{exchange.method} {mask_fields(short_url(exchange.url, attempt.tab.url))} -> {answer}", 120)
 
     async def fault() -> str:
         sent = [

@@ -19,6 +19,7 @@ Field = dict[str, Any]
 _OTHER_VERBS = {"select": "select", "file": "upload", "check": "check"}
 _SECONDS_PER_KEY = 0.1
 _MAX_SLIDER_KEYS = 1000
+_AMOUNT = re.compile(r"(-?)\d+(?:[.,]\d{3})*(?:[.,](\d{1,2}))?")
 
 
 async def _field_at(attempt: Attempt, target: str) -> tuple[Element, Field]:
@@ -123,8 +124,18 @@ def _is_reformatted(wanted: str, shown: str) -> bool:
     if re.fullmatch(r"-?\d+(\.\d+)?", wanted.strip()) and ("." in wanted or "." in shown or wanted.startswith("-")):
         with suppress(ValueError):
             return float(wanted) == float(re.sub(r"[^\d.-]", "", shown))
+    if _is_other_amount(wanted, shown):
+        return False
     kept, given = (re.sub(r"[\s.,:;/()_+$€£¥%'-]", "", text).casefold() for text in (shown, wanted))
     return kept == given and (bool(kept) or not wanted.strip())
+
+
+def _is_other_amount(wanted: str, shown: str) -> bool:
+    """Whether an amount such as `-$1,200.50` or `1,5` has lost its sign or its decimal mark."""
+    given, kept = (_AMOUNT.fullmatch(re.sub(r"[\s$€£¥%]", "", text)) for text in (wanted, shown))
+    if not given or not kept:
+        return False
+    return given[1] != kept[1] or (given[2] or "").rstrip("0") != (kept[2] or "").rstrip("0")
 
 
 async def _slide(attempt: Attempt, element: Element, value: str) -> None:
@@ -176,7 +187,11 @@ async def type_text(attempt: Attempt) -> None:
         return
     element, field = focus
     # Enter and Tab send the field or leave it, and a row of one-character boxes passes the focus on.
-    if re.search(r"[\n\t]", text) or (shown := await _read_back(attempt, element)) is None or text in shown:
+    if re.search(r"[\n\t]", text) or (shown := await _read_back(attempt, element)) is None:
+        return
+    # A full field may hold the text already. Only typing over a selection rightly changes nothing.
+    is_unchanged = field["kind"] == "text" and shown == (field["value"] or "") and not field["hasSelection"]
+    if text in shown and not is_unchanged:
         return
     if attempt.record.secret:
         attempt.browser.redactor.add(shown)
@@ -185,7 +200,8 @@ async def type_text(attempt: Attempt) -> None:
         if not (await element.call("readField"))["focused"]:
             attempt.record.notes.append(f"the focus moved on; {element} holds {holds}")
             return
-    if _letters(text) not in _letters(shown) or shown == (field["value"] or ""):
+    is_misread = not field["value"] and text != _letters(text) and _is_other_amount(text, shown)
+    if _letters(text) not in _letters(shown) or shown == (field["value"] or "") or is_misread:
         raise Refused(f"{element} did not keep what was typed: it holds {holds}.")
     attempt.record.notes.append(f"the field reformatted it to {holds}")
 

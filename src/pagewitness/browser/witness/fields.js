@@ -30,6 +30,7 @@ export function kindOfField(element) {
 
 /** @param {Element} element */
 export function readField(element) {
+  const { selectionStart, selectionEnd } = /** @type {HTMLInputElement} */ (element);
   return {
     kind: kindOfField(element),
     type: inputType(element),
@@ -38,6 +39,7 @@ export function readField(element) {
     secret: isSecret(element),
     readOnly: isReadOnly(element),
     focused: holds(faceOf(element) ?? element, focused()) || element === focused(),
+    hasSelection: element === focused() && (selectionStart !== selectionEnd || !!getSelection()?.toString()),
     multiple: element.hasAttribute("multiple"),
     limits: ["min", "max", "step", "maxlength"].filter((name) => element.hasAttribute(name)).map((name) => `${name}=${attribute(element, name)}`),
   };

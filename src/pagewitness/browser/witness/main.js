@@ -4,10 +4,11 @@ import { aim, bringIntoView, pressVerdict, sawPointer, scrollBy, throughFrame } 
 import { brief, facts, inspect, markup, record, tables } from "./describe.js";
 import { run } from "./data.js";
 import { detailsOf } from "./details.js";
-import { adoptRoot, attribute, box, focused, forget, holds, queryAll, style } from "./dom.js";
+import { adoptRoot, attribute, box, focused, forget, holds, style } from "./dom.js";
 import { chooseOptions, fieldIn, focus, insertText, readField, setField, showsChoice } from "./fields.js";
 import { candidates } from "./fingerprint.js";
 import { Refusal, documentId, elementOf, handleOf, identityOf } from "./handles.js";
+import { hasInvalidField } from "./invalid.js";
 import { boxesOfTexts, shownTexts } from "./masks.js";
 import { asScope, find, findHidden } from "./match.js";
 import { drawn, now, pristine, toJson } from "./natives.js";
@@ -73,7 +74,7 @@ const calls = {
   setField: ({ handle, value }) => setField(elementOf(handle), value),
   chooseOptions: ({ handle, values }) => chooseOptions(elementOf(handle), values),
   showsChoice: ({ handle, value }) => showsChoice(elementOf(handle), value),
-  hasInvalidField: () => queryAll("[aria-invalid=true], :user-invalid:not(form), .is-invalid").some(isVisible),
+  hasInvalidField,
   mayHideRoots: ({ limit }) => mayHideRoots(limit),
   isInside: ({ handle, within }) => !within || within.some((/** @type {string} */ scope) => holds(elementOf(scope), elementOf(handle))),
   isNativeOption: ({ handle }) => !!elementOf(handle).closest("select:not([multiple], [size])"),

@@ -6,7 +6,7 @@ import { holderOf } from "./meaning.js";
 import { nameOf, shownName } from "./names.js";
 import { checkedState, inputType, isClickable, isControl, isDisabled, roleOf, setOf, shownRole, takesText } from "./roles.js";
 import { faceOf, isBehind, isVisible, showsText } from "./sight.js";
-import { fits, fold, gapAround, linesOf, textOf } from "./text.js";
+import { UNSEEN, fits, fold, gapAround, linesOf, textOf } from "./text.js";
 
 /** @typedef {{kind: string, value: string, role: string, whole: boolean, point?: [number, number]}} Target */
 /**
@@ -42,7 +42,7 @@ class Needle {
 
   /** A cheap test that spares most elements the computing of styles. @param {Element} element */
   mayBeIn(element) {
-    return (element.textContent ?? "").normalize("NFC").toLowerCase().includes(this.word);
+    return (element.textContent ?? "").replace(UNSEEN, "").normalize("NFC").toLowerCase().includes(this.word);
   }
 
   /** @param {Element} element */

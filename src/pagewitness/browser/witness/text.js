@@ -3,8 +3,10 @@
 import { childrenOf, remembered, style, traverse } from "./dom.js";
 import { showsText, sightOf } from "./sight.js";
 
+export const UNSEEN = /[\u200b\u00ad\ufeff\ue000-\uf8ff]/g;
+
 /** Without zero-width marks and icon-font glyphs, on one line. @param {string} text */
-export const tidy = (text) => text.replace(/[\u200b\u00ad\ufeff\ue000-\uf8ff]/g, "").replace(/\s+/g, " ").trim();
+export const tidy = (text) => text.replace(UNSEEN, "").replace(/\s+/g, " ").trim();
 
 /** @param {string} text */
 export const fold = (text) =>

@@ -20,7 +20,7 @@ from pagewitness.checks.model import Command, Instruction, Item, Line
 from pagewitness.checks.running.camera import Camera
 from pagewitness.checks.running.logins import Logins, Saved
 from pagewitness.checks.running.options import Options
-from pagewitness.checks.running.outcome import fill_in_result, unanswered_writes
+from pagewitness.checks.running.outcome import fill_in_result
 from pagewitness.checks.running.plan import Job, base_url_of
 from pagewitness.checks.running.verdict import Phase, Played, excuse_problems, judge
 from pagewitness.checks.templates import REFERENCE, Scope, references, substitute_item
@@ -33,6 +33,7 @@ from pagewitness.core.text import one_line
 from pagewitness.evidence.model import Attachment, CheckResult, now
 from pagewitness.session.observer import Observer
 from pagewitness.session.session import Session
+from pagewitness.session.writes import unanswered_writes
 
 INTERRUPTED = "It was interrupted."
 _MIN_TEARDOWN_SECONDS = 30

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import json
 import sys
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ import click
 
 from pagewitness.cli.generated import run_steps
 from pagewitness.cli.options import session_options, setting_options, with_options
+from pagewitness.core.coerce import load_json
 from pagewitness.core.errors import BadInput
 from pagewitness.core.files import decode_text, read_text
 
@@ -27,7 +27,7 @@ def command(file: str, **options: Any) -> None:
     else:
         text = read_text(Path(file), MAX_FILE_BYTES)
     try:
-        steps = json.loads(text)
+        steps = load_json(text)
     except (ValueError, RecursionError):
         steps = _from_yaml(text, file)
     run_steps(steps, options)

@@ -1,0 +1,119 @@
+"""Cases in which a step could seem to have gone well when it has not."""
+
+import json
+import threading
+
+import pytest
+
+from pagewitness.core.facts import Finding
+from pagewitness.session.noise import Noise
+from review.projects import commit
+
+pytestmark = pytest.mark.anyio
+
+
+async def test_a_count_of_none_is_held_to_the_rules_of_absence(agent):
+    none = {"expect": "Error", "count": 0, "timeout": 0}
+    assert "No page is open" in await agent.act(none)
+    await agent.show(
+        "<p>Hello</p><div id=box></div>"
+        "<button onclick=\"box.attachShadow({mode: 'closed'}).innerHTML = '<p>Error</p>'\">Go</button>"
+    )
+    assert (await agent.act(none)).startswith("OK")
+    assert (await agent.act({"click": "Go"}, none)).startswith("FAILED step 2")
+
+
+async def test_an_in_that_matches_many_is_searched_to_its_end(agent):
+    await agent.show("<ul>" + "<li>Fine</li>" * 60 + "<li>Error</li></ul>")
+    assert "It is there" in await agent.act({"expect_no": "Error", "in": "listitem", "timeout": 0})
+    await agent.show("<ul>" + "<li>Fine</li>" * 501 + "</ul>")
+    assert "501 elements" in await agent.act({"expect_no": "Error", "in": "listitem", "timeout": 0})
+
+
+async def test_a_word_with_an_invisible_break_is_still_there(agent):
+    await agent.show("<p>Zahlung fehl&shy;geschlagen</p>")
+    assert (await agent.act({"expect_no": "fehlgeschlagen", "timeout": 0})).startswith("FAILED")
+
+
+async def test_the_browsers_error_page_has_no_path(agent, site):
+    site.route("/loop", status=302, headers={"location": "/loop"})
+    await agent.act({"open": f"{site.url}/loop"})
+    assert (await agent.act({"expect_url": "/", "timeout": 0})).startswith("FAILED")
+
+
+async def test_a_failed_upload_of_a_favicon_is_a_problem(agent, site):
+    site.route("/api/favicon", status=500)
+    await agent.show("<button onclick=\"fetch('/api/favicon', {method: 'POST'})\">Save</button>")
+    assert (await agent.act({"click": "Save"})).startswith("PROBLEM")
+
+
+async def test_a_field_that_was_invalid_before_excuses_only_its_own_form(agent, site):
+    site.route("/api", status=403)
+    send = "type=button onclick=\"fetch('/api', {method: 'POST'})\""
+    await agent.show(
+        f"<form><input aria-label=Email aria-invalid=true><button {send}>Save</button></form>"
+        f"<button {send}>Delete</button>"
+    )
+    assert (await agent.act({"click": "Save"})).startswith("OK")
+    assert (await agent.act({"click": "Delete"})).startswith("PROBLEM")
+
+
+def test_a_warning_that_was_told_does_not_hide_a_problem_with_its_words():
+    noise = Noise([])
+    noise.sift([Finding("warning", "request", "GET /poll -> 500", mark="mocked", background=True)])
+    real = Finding("problem", "request", "GET /poll -> 500", background=True)
+    assert noise.sift([real]) == ([real], 0)
+    assert noise.sift([real]) == ([], 1)
+
+
+async def test_a_field_that_makes_another_number_of_it_fails(agent):
+    await agent.show(
+        "<input aria-label=Digits oninput=\"value = value.replace(/\\D/g, '')\">"
+        "<input aria-label=Point oninput=\"value = value.replace(',', '.')\">"
+    )
+    for value in ("1,5", "$12.50", "-$5"):
+        assert (await agent.act({"fill": "Digits", "value": value})).startswith("FAILED"), value
+    for value in ("1,500", "555.123.4567", "$12"):
+        assert (await agent.act({"fill": "Digits", "value": value})).startswith("OK"), value
+    assert (await agent.act({"fill": "Point", "value": "1,5"})).startswith("OK")
+    typed = await agent.act({"fill": "Digits", "value": ""}, {"type": "12.5", "into": "Digits"})
+    assert typed.startswith("FAILED step 2")
+
+
+async def test_typing_into_a_full_field_fails_even_if_it_holds_that_text(agent):
+    await agent.show("<input aria-label=Code maxlength=3 value=100>")
+    assert (await agent.act({"type": "0", "into": "Code"})).startswith("FAILED")
+    assert (await agent.act({"press": "ControlOrMeta+A"}, {"type": "100"})).startswith("OK")
+
+
+async def test_a_password_in_a_request_or_an_address_is_not_repeated(agent, site):
+    site.route("/login", {})
+    await agent.show("<button onclick=\"fetch('/login?access_token=' + 'tok'.repeat(3))\">Go</button>")
+    for steps in (
+        [{"request": "POST /login", "body": {"password": "toktoktok"}}],
+        [{"request": "POST /login?password=toktoktok"}],
+        [{"click": "Go"}, {"expect_request": "POST /other", "timeout": 0}],
+    ):
+        reply = await agent.reply("act", steps=steps)
+        assert "toktoktok" not in reply.text + json.dumps(reply.data)
+
+
+async def test_a_key_that_is_there_twice_in_json_is_refused(agent, cli):
+    twice = '[{"expect": "Saved", "expect": "Users"}]'
+    assert "`expect` is there twice" in await agent.call("act", steps=twice)
+    done = cli("act", twice)
+    assert (done.returncode, "`expect` is there twice" in done.stdout + done.stderr) == (2, True)
+
+
+async def test_a_review_does_not_pass_while_a_write_has_no_answer(agent_with, site, project):
+    commit(project, {"notes.txt": "a"})
+    site.route("/api", status=500, gate=threading.Event())
+    site.serve("<button onclick=\"fetch('/api', {method: 'POST'}); textContent = 'Saved'\">Save</button>", "/")
+    agent = agent_with(load_timeout=1)
+    await agent.call("review", action="start", url=site.url)
+    await agent.act({"open": "/", "timeout": 30}, {"click": "Save", "timeout": 1}, {"expect": "Saved"})
+
+    done = await agent.reply("review", action="finish")
+
+    assert done.data["verdict"] == "failed"
+    assert "POST /api -> no answer" in done.text
