@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
 
 from playwright.async_api import Error, Request, Route
 
@@ -40,3 +41,25 @@ def _moves_tab(request: Request) -> bool:
         return request.is_navigation_request() and request.frame.parent_frame is None
     except Error:  # A pop-up's first request has no frame yet.
         return True
+
+
+@dataclass(frozen=True, slots=True)
+class Outgoing:
+    method: str
+    url: str
+    kind: str
+    body: str
+    moves_tab: bool
+
+
+async def stop_requests(browser: Browser, stops: Callable[[Outgoing], bool]) -> None:
+    """For as long as the browser's context lives."""
+
+    async def decide(route: Route) -> None:
+        request = route.request
+        body = (request.post_data_buffer or b"").decode(errors="replace")
+        outgoing = Outgoing(request.method, request.url, request.resource_type, body, _moves_tab(request))
+        with suppress(Error):  # The tab may have closed.
+            await (route.abort("aborted") if stops(outgoing) else route.fallback())
+
+    await (await browser.tab()).page.context.route("**/*", decide)

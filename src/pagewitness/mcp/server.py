@@ -12,6 +12,7 @@ from mcp.server.stdio import stdio_server
 from pagewitness import __version__
 from pagewitness.core.reply import Reply
 from pagewitness.host.host import Host
+from pagewitness.mcp.prompts import prompt_handlers
 from pagewitness.mcp.resources import resource_handlers
 from pagewitness.tools import all_tools
 from pagewitness.tools._tool import Tool
@@ -70,6 +71,7 @@ def make_server(host: Host) -> Server[Any]:
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         **resource_handlers(host),
+        **prompt_handlers(host),
     )
 
 

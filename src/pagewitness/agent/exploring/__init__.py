@@ -1,0 +1,1 @@
+"""Walks an app, and reports each problem with a check that reproduces it."""

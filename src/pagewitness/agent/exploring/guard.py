@@ -1,0 +1,76 @@
+"""What an exploration may do, and the net under it: requests that write are stopped in the browser."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from urllib.parse import unquote, urlsplit
+
+from pagewitness.agent.bench import path_of
+from pagewitness.browser.leash import Outgoing
+from pagewitness.checks.healing.words import is_destructive, spaced
+from pagewitness.core.facts import StepRecord
+
+_LOG_OUT = re.compile(r"\b(?:log|sign) ?(?:out|off)\b|abmelden|d[ée]connexion|cerrar sesi|退出|注销|登出|ログアウト")
+_GRAPHQL_READ = re.compile(r'"query"\s*:\s*"(?:\s|\\n)*(?:query\b|\{)')
+
+
+def logs_out(text: str) -> bool:
+    return bool(_LOG_OUT.search(spaced(text)))
+
+
+@dataclass(frozen=True, slots=True)
+class Leave:
+    submit: bool = False
+    destructive: bool = False
+
+
+class Guard:
+    def __init__(self, leave: Leave, is_in_app: Callable[[str], bool]) -> None:
+        self._leave, self._is_in_app = leave, is_in_app
+        self.stopped: dict[str, None] = {}  # Requests to the app.
+        self.has_interfered = False  # Since the page was loaded.
+
+    def stops(self, request: Outgoing) -> bool:
+        if not self._is_in_app(request.url):
+            return request.moves_tab or not (self._leave.submit or _reads(request))
+        if self._admits(request):
+            return False
+        self.stopped[f"{request.method} {urlsplit(request.url).path}"] = None
+        self.has_interfered |= request.kind != "ping"
+        return True
+
+    def _admits(self, request: Outgoing) -> bool:
+        if request.kind in ("document", "fetch", "xhr"):
+            address = unquote(path_of(request.url))
+            destroys = request.method == "DELETE" or is_destructive(address)
+            if logs_out(address.partition("?")[0]) or (destroys and not self._leave.destructive):
+                return False
+        return self._leave.submit or _reads(request)
+
+    def problems_in(self, record: StepRecord) -> dict[str, str]:
+        """By a key that is the same each time the problem occurs: its description."""
+        if record.url.startswith("http") and not self._is_in_app(record.url):
+            return {}
+        problems = {}
+        for finding in record.findings:
+            # An exception may be the page's answer to a request that was stopped. A server's own answer cannot be.
+            is_answer = finding.exchange is not None and finding.exchange.status is not None
+            if finding.is_problem and (is_answer or not self.has_interfered):
+                status = finding.exchange.status if finding.exchange else ""
+                key = f"{status} {pattern_of(finding.summary)}"
+                problems[key] = " ".join(filter(None, (finding.summary, finding.detail, finding.source)))
+        if cover := re.search(r"covered by (.*)", record.failure):
+            problems["covered by " + re.sub(r" \[e\d+\]", "", cover[1])] = re.sub(r" \[e\d+\]", "", record.failure)
+        return problems
+
+
+def _reads(request: Outgoing) -> bool:
+    is_query = request.method == "POST" and _GRAPHQL_READ.search(request.body) and "mutation" not in request.body
+    return request.method in ("GET", "HEAD", "OPTIONS") or bool(is_query and "graphql" in request.url.lower())
+
+
+def pattern_of(text: str) -> str:
+    """Without ids, and without the values of a query."""
+    return re.sub(r"(?i)\b[0-9a-f-]{16,}\b|\d+", "0", re.sub(r"(?<=[?&])([^=&\s]*)=[^&\s]*", r"\1", text))

@@ -1,0 +1,1 @@
+"""Drafts checks from requirements, and tries each on the live app."""
