@@ -32,7 +32,7 @@ class Lost(Exception):
     """The policy cannot go on."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Item:
     role: str
     name: str
@@ -72,7 +72,7 @@ class Page(list):
         return found[0]
 
     def after(self, item):
-        return Page(self[next(index for index, each in enumerate(self) if each is item) + 1 :])
+        return Page(self[self.index(item) + 1 :])
 
     @property
     def texts(self):

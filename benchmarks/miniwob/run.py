@@ -106,7 +106,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tasks", nargs="*", default=["*"], help="names or patterns; default: all")
     parser.add_argument("--seeds", type=int, default=3, help="episodes of each task")
-    parser.add_argument("--first-seed", type=int, default=11, help="those below 11 served to write the policies")
+    parser.add_argument("--first-seed", type=int, default=11)
     parser.add_argument("--out", type=Path, help="write every episode with its calls and replies here, as JSON")
     arguments = parser.parse_args()
     for path in sorted(Path(__file__).with_name("policies").glob("[a-z]*.py")):

@@ -167,3 +167,11 @@ async def test_an_item_dragged_onto_its_fellow_passes_that_ones_middle(agent):
     assert await agent.value_of(order) == "BCA"
     await agent.act({"drag": '"A"', "to": '"C"'})
     assert await agent.value_of(order) == "BAC"
+
+
+async def test_a_drop_goes_to_the_middle_of_a_goal_that_the_dragged_thing_overlaps(agent):
+    await agent.show(f"""{LOG}<body style="user-select:none" onmouseup="log.textContent = `${{event.x}},${{event.y}}`">
+        <div style="position:absolute; left:100px; top:100px; width:100px; height:100px">Tray</div>
+        <div style="position:absolute; left:115px; top:115px; width:40px; height:40px">Chip</div>""")
+
+    assert '"150,150"' in await agent.act({"drag": "Chip", "to": "Tray"})

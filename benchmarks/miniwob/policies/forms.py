@@ -105,11 +105,14 @@ async def radio_and_field(player):
 @policy("copy-paste", "copy-paste-2")
 async def copy_and_paste(player):
     fields = player.page.all("textbox")
-    source = fields[int(found[0]) - 1 if (found := re.search(r"\d", player.goal)) else 0]
+    answer = next(field for field in fields if not field.value)
+    source = [field for field in fields if field.value][
+        int(found[0]) - 1 if (found := re.search(r"\d", player.goal)) else 0
+    ]
     await player.submit(
         {"press": "Control+A", "into": source.ref},
         {"press": "Control+C"},
-        {"press": "Control+V", "into": fields[-1].ref},
+        {"press": "Control+V", "into": answer.ref},
     )
 
 

@@ -125,7 +125,7 @@ async def colour_of(player, item):
 
 @policy("click-color")
 async def click_colour(player):
-    boxes = player.page.all(hint=".color")
+    boxes = [box for box in player.page.all(hint=".color") if "query" not in box.hint]
     if sample := player.page.all(hint="query"):
         colours = [await colour_of(player, box) for box in boxes]
         await player.click(boxes[colours.index(await colour_of(player, sample[0]))])
@@ -182,7 +182,8 @@ async def bisect(player):
 async def right_angle(player):
     vertex, end = _vertex_first(await dots(player))
     middle, turn = complex(*(await player.inspect("img")).middle), (end - vertex) / abs(end - vertex) * 35j
-    await mark(player, min(vertex + turn, vertex - turn, key=lambda point: abs(point - middle)))
+    points = [vertex + way * turn for way in (1, -1, 0.4, -0.4)]
+    await mark(player, min(points, key=lambda point: abs(point - middle)))
 
 
 @policy("draw-line")

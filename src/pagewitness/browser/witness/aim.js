@@ -160,10 +160,12 @@ function aimDrop(element, brief) {
   const root = /** @type {Document} */ (face.getRootNode());
   const scrolled = !freePoint(element, true) && !root.elementsFromPoint(middle().x, middle().y).includes(face);
   if (scrolled) bringIntoView(element, "center");
-  const free = freePoint(element, true);
+  // What is being dragged is no obstacle: beside it would be off the goal's middle.
+  const isUnderDragged = middle().inView && !!lastUsed.element && holds(lastUsed.element, elementAt(middle().x, middle().y));
+  const free = isUnderDragged ? null : freePoint(element, true);
   if (!free && !middle().inView) throw new Refusal("unreachable");
-  const cover = free ? null : coverOf(element);
-  const isDragged = cover && lastUsed.element && (holds(cover, lastUsed.element) || holds(lastUsed.element, cover));
+  const cover = free || isUnderDragged ? null : coverOf(element);
+  const isDragged = cover && holds(cover, lastUsed.element);
   const point = free && pastMiddle(face, free);
   return { ...(point ?? middle()), scrolled, under: cover && !isDragged ? brief(cover) : null };
 }
