@@ -74,7 +74,7 @@ def test_a_draft_cannot_reach_past_the_page(step):
         draft_text({}, [step, {"expect": "Shop"}], Step("open", "/"))
 
 
-@pytest.mark.parametrize("step", [{"do": "Add"}, {"expect": "Error", "state": "hidden"}, {"expect_url": "*"}])
+@pytest.mark.parametrize("step", [{"do": "Add"}, {"expect_no": "Error"}, {"expect_url": "*"}])
 def test_a_draft_must_expect_something(step):
     with pytest.raises(BadInput, match="blank page"):
         draft_text({}, [step], Step("open", "/"))
