@@ -15,7 +15,6 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from importlib import import_module
 from pathlib import Path
 
-from left_out import LEFT_OUT
 from player import POLICIES, Lost, Player
 
 from pagewitness.browser.engine import Engine
@@ -97,9 +96,8 @@ def summarise(episodes, folder):
     aids = {task: {aid for each in episodes if each["task"] == task for aid in each["aids"]} for task in tasks}
     for used, count in Counter(" and ".join(sorted(each)) for each in aids.values()).most_common():
         print(f"  {count} tasks with the outline {f'plus {used}' if used else 'alone'}")
-    known = {*POLICIES, *(task for names in LEFT_OUT.values() for task in names)}
-    if unknown := sorted(path.stem for path in (folder / "miniwob").glob("*.html") if path.stem not in known):
-        print(f"Neither played nor listed as left out: {', '.join(unknown)}")
+    left_out = sorted(path.stem for path in (folder / "miniwob").glob("*.html") if path.stem not in POLICIES)
+    print(f"{len(left_out)} tasks have no policy: {', '.join(left_out)}")
 
 
 def main():
