@@ -9,7 +9,9 @@ from pagewitness.agent.generating.drafts import draft_text
 from pagewitness.agent.generating.generate import Generator
 from pagewitness.agent.generating.requirements import requirements_in
 from pagewitness.agent.model import Answer, Call
+from pagewitness.checks.general import Generaliser
 from pagewitness.core.errors import BadInput, Unavailable
+from pagewitness.core.redaction import Redactor
 from pagewitness.core.steps import Step
 
 pytestmark = pytest.mark.anyio
@@ -78,6 +80,13 @@ def test_a_draft_cannot_reach_past_the_page(step):
 def test_a_draft_must_expect_something(step):
     with pytest.raises(BadInput, match="blank page"):
         draft_text({}, [step], Step("open", "/"))
+
+
+def test_a_recording_keeps_unique_as_a_variable_even_inside_a_word():
+    general = Generaliser(Redactor())
+    general.name_value("v2z7gbtf", "unique")
+    general.name_value("Ada", "name")
+    assert general.template("Ada Adam av2z7gbtf@example.test") == "${name} Adam a${unique}@example.test"
 
 
 def test_items_rows_scenarios_and_paragraphs_are_requirements():

@@ -50,7 +50,9 @@ class Generaliser:
         if not self._templates:
             return template
         values = "|".join(map(re.escape, sorted(self._templates, key=len, reverse=True)))
-        whole = re.compile(rf"(?<![A-Za-z0-9])(?:{values})(?![A-Za-z0-9])")
+        # `${unique}` is random, so it is meant even inside a word.
+        anywhere = "".join(f"|{re.escape(value)}" for value, name in self._templates.items() if name == "${unique}")
+        whole = re.compile(rf"(?<![A-Za-z0-9])(?:{values})(?![A-Za-z0-9]){anywhere}")
         return _between_references(template, lambda part: whole.sub(lambda found: self._templates[found[0]], part))
 
     def data(self, value: Any) -> Any:
