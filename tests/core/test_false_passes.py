@@ -117,3 +117,25 @@ async def test_a_review_does_not_pass_while_a_write_has_no_answer(agent_with, si
 
     assert done.data["verdict"] == "failed"
     assert "POST /api -> no answer" in done.text
+
+
+async def test_absence_is_not_claimed_for_frames_that_were_not_read(agent, monkeypatch):
+    for module in ("tab", "locate"):
+        monkeypatch.setattr(f"pagewitness.browser.{module}.MAX_FRAMES", 1)
+    await agent.show("<iframe srcdoc=Fine></iframe><iframe srcdoc=Error></iframe>")
+
+    assert "could not be read" in await agent.act({"expect_no": "Error", "timeout": 0})
+
+
+async def test_a_numeric_password_is_masked_in_data(agent):
+    await agent.show("<input type=password id=p value=481516>")
+
+    assert await agent.value_of("+p.value") == "•••"
+
+
+def test_an_alias_bomb_in_a_file_of_steps_is_refused(cli):
+    levels = "".join(f"    - &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in range(12))
+
+    done = cli("act", "-", input=f"- mock: GET /a\n  body:\n    - &a0 x\n{levels}")
+
+    assert (done.returncode, "aliases expanded" in done.stderr) == (2, True)

@@ -60,6 +60,8 @@ class Redactor:
         result: Any = value
         if isinstance(value, str):
             result = self.text(value)
+        elif type(value) is int and str(value) in self._forms:
+            result = MASK
         elif isinstance(value, Mapping):
             result = {key: self.data(item) for key, item in value.items()}
         elif isinstance(value, list | tuple):

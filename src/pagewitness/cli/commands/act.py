@@ -13,6 +13,7 @@ from pagewitness.core.errors import BadInput
 from pagewitness.core.files import decode_text, read_text
 
 MAX_FILE_BYTES = 5_000_000
+MAX_VALUES = 100_000
 
 
 @click.command("act")
@@ -38,9 +39,20 @@ def _from_yaml(text: str, source: str) -> object:
     from ruamel.yaml.error import YAMLError
 
     try:
-        return YAML(typ="base").load(text)  # Keeps `no`, `007` and `1.10` as typed.
+        return _bounded(YAML(typ="base").load(text), source)  # Keeps `no`, `007` and `1.10` as typed.
     except (YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{source}:{mark.line + 1}:{mark.column + 1}" if mark else source
         cause = getattr(error, "problem", None) or "it is neither JSON nor YAML"
         raise BadInput(f"{place}: {cause}.", hint='Write a list of steps, such as [{"click": "Save"}].') from None
+
+
+def _bounded(data: object, source: str) -> object:
+    """A few aliases can stand for billions of values."""
+    pending = [data]
+    for _ in range(MAX_VALUES):
+        if not pending:
+            return data
+        item = pending.pop()
+        pending += item.values() if isinstance(item, dict) else item if isinstance(item, list) else ()
+    raise BadInput(f"With its aliases expanded, {source} has over {MAX_VALUES:,} values.", hint="Use fewer aliases.")
