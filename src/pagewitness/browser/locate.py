@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from pagewitness.browser.document import Document, Element, Next, Objection, Replaced
 from pagewitness.browser.refusals import Missing, NotYet, ambiguous, refusal_for
-from pagewitness.browser.tab import Tab
+from pagewitness.browser.tab import MAX_FRAMES, Tab
 from pagewitness.core.errors import Refused
 from pagewitness.core.facts import Hit
 from pagewitness.core.targets import Target, parse_target
@@ -25,7 +25,7 @@ class Found:
     count: int = 0
     elements: list[Element] = field(default_factory=list)  # The first ones.
     scopes: list[Element] = field(default_factory=list)
-    unread: int = 0  # Frames that did not answer.
+    unread: int = 0  # Frames that did not answer, or are past the limit.
 
 
 async def find(
@@ -46,6 +46,9 @@ async def find(
     if not found.count and target.role and target.kind == "text" and want not in ("whole", "part"):
         found = await _search(tab, target, want, places, not (role_alone or within))
     found.scopes, found.unread = around.elements, found.unread + around.unread * (want == "part")
+    found.unread += (
+        not within and target.kind != "ref" and sum(bool(each.url) for each in tab.page.frames[1:]) > MAX_FRAMES
+    )
     return found
 
 

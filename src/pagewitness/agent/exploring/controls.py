@@ -23,9 +23,17 @@ _MAX_CONTROLS = 300
 _CLICKED = re.compile(r"button|link|clickable|tab|checkbox|radio|switch|menuitem\w*|option|treeitem|combobox")
 _BACKS_OUT = re.compile(r"(?i)cancel|close|back|取消|关闭")
 _SAMPLES = {
-    "email": "ada-${unique}@example.test", "url": "https://example.test/", "tel": "5550100", "number": "1",
-    "date": "2030-01-15", "time": "12:30", "datetime-local": "2030-01-15T12:30", "month": "2030-01",
-    "week": "2030-W03", "color": "#336699", "search": "a",
+    "email": "ada-${unique}@example.test",
+    "url": "https://example.test/",
+    "tel": "5550100",
+    "number": "1",
+    "date": "2030-01-15",
+    "time": "12:30",
+    "datetime-local": "2030-01-15T12:30",
+    "month": "2030-01",
+    "week": "2030-W03",
+    "color": "#336699",
+    "search": "a",
 }
 _FACTS = """JSON.stringify(%s.map((handle) => {
   try {

@@ -49,7 +49,7 @@ async def expect(attempt: Attempt) -> None:
             found = await find(tab, step.subject, "whole", step.within, role_alone=True)
         if step.count is not None and (found.count != step.count or found.unread):
             raise NotYet(
-                f"{found.count:,} match, not {step.count:,}." if not found.unread else "A frame does not answer."
+                f"{found.count:,} match, not {step.count:,}." if not found.unread else "A frame could not be read."
             )
         if not found.count and step.count is None:
             if is_bare and _came_and_went(attempt, target):
@@ -131,7 +131,7 @@ async def _expect_absence(attempt: Attempt, want: Want) -> None:
                 f"It is there: {found.elements[0]}" + (f" and {found.count - 1:,} more." if found.count > 1 else ".")
             )
         if found.unread:
-            raise NotYet("A frame does not answer, so it may be there.")
+            raise NotYet("A frame could not be read, so it may be there.")
         if not tab.url.startswith(("http", "file:", "data:", "chrome-extension:")):
             raise Refused("No page is open, so its absence proves nothing.", hint="Open a page first.")
 
