@@ -84,6 +84,8 @@ def headline(records: Sequence[StepRecord], asked: int, outcome: Outcome) -> lis
         place = f"step {len(records)} of {asked}, " if asked > 1 else ""
         rest = f"{count_of(asked - len(records), 'later step')} not run" if asked > len(records) else ""
         lines = [f"FAILED {place}{describe_step(last)}: {last.failure}", last.hint, rest]
+    elif asked == 1 and last.step.verb == "open" and last.url == last.step.subject:
+        lines = [f"{outcome} open{took}"]  # The page's own line has the address.
     elif asked == 1:
         lines = [f"{outcome} {describe_step(last)}{took}"]
     else:

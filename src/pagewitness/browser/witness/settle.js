@@ -6,7 +6,7 @@ import { forget } from "./dom.js";
 import { drawn, later, now, pause, pristine } from "./natives.js";
 import { FIRST_ANSWER, downloads, polls, workerScripts } from "./requests.js";
 import { isVisible } from "./sight.js";
-import { clip, textOf } from "./text.js";
+import { clip, showsAnyText, textOf } from "./text.js";
 import { observers, scrolling } from "./timers.js";
 
 /** @typedef {import("./causes.js").Work} Work */
@@ -61,7 +61,7 @@ function describe(work) {
 function isStarting() {
   if (!document.scripts.length || now() - Math.max(lastWork.endedAt, changed.byAnything, parsedAt) > BOOT_PAUSE) return false;
   const shown = document.querySelectorAll("a[href], button, input, select, textarea, canvas, img, video, iframe, [contenteditable]");
-  return !textOf(document.body ?? document.documentElement) && !Array.from(shown).some((each) => isVisible(each));
+  return !Array.from(shown).some((each) => isVisible(each)) && !showsAnyText(document.body ?? document.documentElement);
 }
 
 /** What is still to be waited for, and what is only worth naming. @param {number} since */

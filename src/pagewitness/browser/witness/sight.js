@@ -86,8 +86,9 @@ const hasBackground = remembered((/** @type {Element} */ each) => style(each).ba
  * @param {Element} element */
 function blendsIn(element) {
   const [css, backdrop] = [style(element), nearest(element, hasBackground)];
-  const isDarkPage = !backdrop && /dark/.test(css.colorScheme + (document.querySelector("meta[name=color-scheme]")?.outerHTML ?? ""));
-  if (css.color !== (backdrop ? style(backdrop).backgroundColor : "rgb(255, 255, 255)") || isDarkPage || (!backdrop && window !== top)) return false;
+  if (css.color !== (backdrop ? style(backdrop).backgroundColor : "rgb(255, 255, 255)")) return false;
+  const scheme = css.colorScheme + (document.head?.querySelector("meta[name=color-scheme]")?.outerHTML ?? "");
+  if (!backdrop && (/dark/.test(scheme) || window !== top)) return false;
   if (css.textShadow !== "none" || css.webkitTextFillColor !== css.color || parseFloat(css.webkitTextStrokeWidth) || "ownerSVGElement" in element) return false;
   const paints = (/** @type {Element} */ each) =>
     style(each).backgroundImage !== "none" || style(each).mixBlendMode !== "normal" || /inset/.test(style(each).boxShadow) ||

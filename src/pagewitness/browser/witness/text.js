@@ -46,6 +46,16 @@ export const linesOf = remembered((/** @type {Element} */ root) => {
 /** @param {Element} element */
 export const textOf = (element) => linesOf(element).join(" ");
 
+/** Stops at the first, which on a big page is far cheaper than reading it all. @param {Element} root */
+export function showsAnyText(root) {
+  let found = false;
+  traverse(root, {
+    enter: (element) => (!found && sightOf(element) ? childrenOf(element) : null),
+    text: (node, parent) => void (found ||= !!tidy(node.data) && showsText(parent)),
+  });
+  return found;
+}
+
 /** Whether the whole text fits a pattern in which `*` stands for anything. @param {string} pattern @param {string} text */
 export function fits(pattern, text) {
   if (pattern === text) return true;
