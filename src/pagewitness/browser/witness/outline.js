@@ -31,7 +31,7 @@ const SPECIAL_TYPES = /^(password|date|time|datetime-local|month|week|color|file
 const MAX_DEPTH = 30;
 // Of a longer list, only the part around the viewport is read.
 const LONG_LIST = 150;
-const WINDOW = { before: 15, after: 80, ends: 5 };
+const WINDOW = { before: 15, after: 60, ends: 5 };
 
 /** @type {WeakMap<Element, Set<Node>>} */
 const lastWindows = new WeakMap();

@@ -3,7 +3,7 @@
 import { FAST, lastWork, openWork, waiter } from "./causes.js";
 import { busySign, changed, looksUnfinished, passingTexts } from "./changes.js";
 import { forget } from "./dom.js";
-import { drawn, later, now, pause, pristine } from "./natives.js";
+import { drawn, later, listen, now, pause, pristine } from "./natives.js";
 import { FIRST_ANSWER, downloads, polls, workerScripts } from "./requests.js";
 import { isVisible } from "./sight.js";
 import { clip, showsAnyText, textOf } from "./text.js";
@@ -22,6 +22,7 @@ const BOOT_PAUSE = 700;
 const COSMETIC = /color|shadow|outline|background|border|fill|stroke|filter|decoration|offset|easing|composite/i;
 const born = now();
 let parsedAt = 0;
+listen(document, "readystatechange", () => waiter.wake?.());
 
 /** @param {Work} work @param {Page} page */
 function followsLoop(work, page) {
