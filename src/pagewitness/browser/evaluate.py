@@ -49,4 +49,4 @@ async def _run(document: Document, script: str, seconds: float) -> dict[str, Any
             fault, text = "", await tab.guard(document.frame.evaluate(script), seconds=seconds)
     except Error as error:
         fault, text = first_line(error), None
-    return dict(json.loads(text)) if isinstance(text, str) else {"thrown": fault, "unparsed": "Syntax" in fault}
+    return dict(json.loads(text)) if isinstance(text, str) else {"thrown": fault, "unparsed": "syntax" in fault.lower()}
