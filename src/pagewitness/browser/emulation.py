@@ -95,6 +95,10 @@ class Emulation:
             case "color-scheme":
                 scheme: Literal["dark", "light"] = "dark" if value == "dark" else "light"
                 await tab.guard(tab.page.emulate_media(color_scheme=scheme))
+                # An installed Firefox takes the command, and changes nothing.
+                probe = f"matchMedia('(prefers-color-scheme: {value})').matches"
+                if value and tab.cdp is None and not await tab.main.evaluate(probe):
+                    raise Refused("This works in Chromium only.")
             case "motion":
                 await tab.guard(tab.page.emulate_media(reduced_motion="reduce" if value else "no-preference"))
             case "colors":

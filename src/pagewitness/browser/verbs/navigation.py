@@ -18,9 +18,7 @@ from pagewitness.core.text import quote
 
 _BARE_HOST = re.compile(r"(localhost|[\w-]+(\.[\w-]+)+|\[[\da-f:]+\]):\d+(/|$)|localhost(/|$)|\d+(\.\d+){3}(/|$)")
 _BARE_DOMAIN = re.compile(r"[\w-]+(\.[\w-]+)*\.(com|org|net|io|dev|app|cn|de|edu|gov|test)(/|$)")
-_UNREACHABLE = re.compile(
-    r"REFUSED|connectionFailure|dnsNotFound|NOT_RESOLVED|UNREACHABLE|TIMED_OUT|UNKNOWN_HOST|PROXY_CONNECTION|SOCKS_CONNECTION"
-)
+_UNREACHABLE = re.compile(r"REFUSED|NOT_RESOLVED|UNREACHABLE|TIMED_OUT|UNKNOWN_HOST|PROXY_CONNECTION|SOCKS_CONNECTION")
 
 
 def full_url(attempt: Attempt, text: str) -> str:
