@@ -10,12 +10,13 @@ from pagewitness.agent.moves import ALLOWED_VERBS
 from pagewitness.checks.general import Generaliser
 from pagewitness.checks.model import Instruction, Line
 from pagewitness.checks.running.attempt import Attempt
-from pagewitness.checks.templates import REFERENCE, literal
+from pagewitness.checks.templates import literal
 from pagewitness.core.errors import PagewitnessError, Refused
 from pagewitness.core.origins import Origins
 from pagewitness.core.redaction import Redactor
 from pagewitness.core.steps import Step
 from pagewitness.core.text import quote
+from pagewitness.core.variables import REFERENCE
 
 
 class Task:

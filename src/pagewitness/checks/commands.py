@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from pagewitness.checks.templates import REFERENCE
+from pagewitness.core.variables import REFERENCE
 
 _MAX_OUTPUT = 4000
 _PIECE = re.compile(rf"{REFERENCE.pattern}|.", re.DOTALL)

@@ -7,10 +7,11 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote, quote_plus, urlsplit
 
-from pagewitness.checks.templates import REFERENCE, literal
+from pagewitness.checks.templates import literal
 from pagewitness.core.facts import Exchange
 from pagewitness.core.redaction import MASK, Redactor, mask_fields
 from pagewitness.core.requests import short_url
+from pagewitness.core.variables import REFERENCE
 
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _TOKEN = r"(?=[a-z]*\d)(?=\d*[a-z])[a-z0-9]{12,}"

@@ -17,8 +17,8 @@ from pagewitness.checks.document import Place
 from pagewitness.checks.model import Check, Command, Item, Line, Variable
 from pagewitness.core.errors import BadInput, did_you_mean
 from pagewitness.core.steps import MAX_VALUE_LENGTH, Step, check_meaning
+from pagewitness.core.variables import REFERENCE, is_json
 
-REFERENCE = re.compile(r"\$\$\{|\$\{([^{}]*)\}")
 NAME = re.compile(r"[^\W\d][\w-]*")
 MAX_NESTING = 20
 PRIVATE_NAME = re.compile(r"(?<![a-z])pass(?![a-z])|passw|\wpwd$|secret|token|(?:_|api)key$|credential", re.IGNORECASE)
@@ -73,10 +73,6 @@ def substitute_step(step: Step, lookup: Lookup) -> Step:
 
     # A quote in a value must not end the string of a JSON body that it stands in.
     return replace(filled, body=substitute(step.body, as_json_string if is_json(step.body) else lookup))
-
-
-def is_json(body: str) -> bool:
-    return body.lstrip().startswith(("{", "["))
 
 
 def substitute_item(item: Item, lookup: Lookup) -> Item:

@@ -20,6 +20,10 @@ if TYPE_CHECKING:
 REFERENCE = re.compile(r"\$\$\{|\$\{([^{}]*)\}")
 
 
+def is_json(body: str) -> bool:
+    return body.lstrip().startswith(("{", "["))
+
+
 class Variables(dict[str, str]):
     """What `remember` kept, by name, and the declared secrets."""
 
@@ -60,11 +64,11 @@ class Variables(dict[str, str]):
         if step.value is not None:
             filled = replace(filled, value=self._fill(step.value, used if step.verb != "upload" else None))
         if step.body is not None:
-            is_json = step.body.lstrip().startswith(("{", "["))
-            filled = replace(filled, body=self._fill(step.body, used if step.verb == "request" else None, is_json))
+            secrets = used if step.verb == "request" else None
+            filled = replace(filled, body=self._fill(step.body, secrets, is_json(step.body)))
         return filled, used
 
-    def _fill(self, text: str, secrets: set[str] | None = None, is_json: bool = False, strict: bool = False) -> str:
+    def _fill(self, text: str, secrets: set[str] | None = None, in_json: bool = False, strict: bool = False) -> str:
         def value_of(found: re.Match[str]) -> str:
             if found[1] is None:
                 return "${"
@@ -77,7 +81,7 @@ class Variables(dict[str, str]):
                 raise Refused(f"There is no variable {quote(name, 40)}.{did_you_mean(name, self)}", hint=hint)
             if value is None:
                 return found[0]
-            return json.dumps(value, ensure_ascii=False)[1:-1] if is_json else value
+            return json.dumps(value, ensure_ascii=False)[1:-1] if in_json else value
 
         return REFERENCE.sub(value_of, text)
 

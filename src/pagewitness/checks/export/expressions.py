@@ -11,10 +11,11 @@ from pathlib import Path
 from pagewitness.checks.export.dialects import Python, TypeScript
 from pagewitness.checks.lock import Element
 from pagewitness.checks.model import Check
-from pagewitness.checks.templates import REFERENCE, Scope, substitute
+from pagewitness.checks.templates import Scope, substitute
 from pagewitness.core.errors import BadInput
 from pagewitness.core.targets import Target, parse_target
 from pagewitness.core.text import fold
+from pagewitness.core.variables import REFERENCE
 
 _HOLDERS = ("row", "listitem", "dialog", "alertdialog")
 _NAMED_BY_TEXT = ("alert", "status", "log", "paragraph", "note", "code", "term", "definition", "caption", "blockquote")

@@ -11,12 +11,12 @@ from pagewitness.checks.export.dialects import Python, TypeScript
 from pagewitness.checks.export.expressions import Expressions
 from pagewitness.checks.lock import Element, Lock
 from pagewitness.checks.model import Check, Command, Instruction, Item, Line
-from pagewitness.checks.templates import is_json
 from pagewitness.core.conditions import parse_condition, parse_viewport
 from pagewitness.core.errors import BadInput
 from pagewitness.core.keys import parse_held_keys, parse_keys
 from pagewitness.core.requests import parse_request
 from pagewitness.core.steps import Step
+from pagewitness.core.variables import is_json
 
 LANGUAGES: dict[str, type[Python | TypeScript]] = {"python": Python, "typescript": TypeScript}
 _LOOK_BACK = ("dialog", "expect_request", "expect_download")

@@ -11,10 +11,10 @@ from pagewitness.checks.healing.proposal import Proposal, can_heal, propose, tar
 from pagewitness.checks.lock import Recorded, effects_of
 from pagewitness.checks.model import Instruction, Line
 from pagewitness.checks.running.attempt import Attempt, Driver
-from pagewitness.checks.templates import REFERENCE
 from pagewitness.core.errors import PagewitnessError
 from pagewitness.core.steps import Step
 from pagewitness.core.text import one_line
+from pagewitness.core.variables import REFERENCE
 from pagewitness.evidence.model import Healed
 
 

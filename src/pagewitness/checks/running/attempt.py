@@ -23,13 +23,14 @@ from pagewitness.checks.running.options import Options
 from pagewitness.checks.running.outcome import fill_in_result
 from pagewitness.checks.running.plan import Job, base_url_of
 from pagewitness.checks.running.verdict import Phase, Played, excuse_problems, judge
-from pagewitness.checks.templates import REFERENCE, Scope, references, substitute_item
+from pagewitness.checks.templates import Scope, references, substitute_item
 from pagewitness.core.errors import PagewitnessError, Refused
 from pagewitness.core.facts import StepRecord
 from pagewitness.core.redaction import Redactor
 from pagewitness.core.settings import Settings
 from pagewitness.core.steps import Step
 from pagewitness.core.text import one_line
+from pagewitness.core.variables import REFERENCE
 from pagewitness.evidence.model import Attachment, CheckResult, now
 from pagewitness.session.observer import Observer
 from pagewitness.session.session import Session
