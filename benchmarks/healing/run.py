@@ -1,8 +1,12 @@
-"""How often a changed target is healed, and how often a wrong element is taken for it. See docs/heal.md."""
+"""How often a changed target is healed, and how often a wrong element is taken for it. See docs/heal.md.
+
+The totals go to stdout. The line for each case goes to stderr, which for the held-out half is not for a tuner's eyes.
+"""
 
 import argparse
 import asyncio
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -12,11 +16,13 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import todomvc
 import wagtails
 from cases import CHANGES, DJANGO_LOGIN, LOGIN, LOSSES, targets
 
+from pagewitness.browser.document import Element
 from pagewitness.browser.engine import Engine
-from pagewitness.browser.locate import find_one
+from pagewitness.browser.locate import find_one, hit_of
 from pagewitness.checks.general import Generaliser
 from pagewitness.checks.healing.choice import CONFIRM
 from pagewitness.checks.healing.effects import difference
@@ -33,11 +39,17 @@ sys.path.append(str(HERE.parent.parent / "tests"))
 import django_admin  # noqa: E402
 
 REDESIGN = (HERE / "redesign.js").read_text().strip().removesuffix(";")
+# Storage keeps to-dos and open panels, and an edited page asks before it is left.
+LEAVE = """() => {
+  addEventListener("beforeunload", (event) => event.stopImmediatePropagation(), true);
+  if (location.host) for (const storage of [localStorage, sessionStorage]) storage.clear();
+}"""
 WAGTAIL_LOGIN = [
     {"fill": "css=#id_username", "value": wagtails.USER},
     {"fill": "css=#id_password", "value": wagtails.PASSWORD},
 ]
 OUTCOMES = ("healed", "left to a person", "not healed", "wrong, and stopped", "wrong, and passed")
+APPS = ("demo", "django", "todomvc", *wagtails.RELEASES, "wagtail")
 
 
 @dataclass
@@ -54,6 +66,8 @@ class App:
 
     async def show(self, page, lead_up=()):
         self.reset()
+        if tab := self.session.browser.current:
+            await tab.page.evaluate(LEAVE)
         if "login" in page and self.session.browser.context:
             await self.session.browser.context.clear_cookies()
         if "login" in (await self.do({"open": page})).url and "login" not in page:
@@ -68,24 +82,43 @@ async def record(app, target):
     tab = await app.show(target.page, target.lead_up)
     step = parse_step(target.step)
     if target.by_path:
-        element, _ = await find_one(tab, step.subject, "click")
-        step = replace(step, subject=f"css={(await element.call('inspect'))['selector']}")
+        element, _ = await find_one(tab, step.subject, "click", step.within)
+        step = replace(step, subject=f"css={(await element.call('inspect'))['selector']}", within=None)
     elif target.app == "wagtail":  # As `save` would write it.
-        await app.do({"hover": step.subject})
-        hit = app.session.journal[-1].hit
+        element, _ = await find_one(tab, step.subject, "click", step.within)
+        hit = await hit_of(element)
         step = replace(step, subject=hit.target, within=hit.within)
     done = await app.do(step.to_data())
-    return step, recorded({}, done, Generaliser(app.session.redactor))
+    recording = recorded({}, done, Generaliser(app.session.redactor))
+    for check in target.checks if target.app != "wagtail" else ():
+        await app.do(check)
+    return step, recording
+
+
+async def is_broken(app, target, step):
+    try:
+        await find_one(
+            app.session.browser.current, step.subject, "any" if target.app == "wagtail" else "click", step.within
+        )
+    except Refused:
+        return True
+    return False
+
+
+async def try_truth(app, target, step, _):
+    """In place of `heal`: shows that the step and its expectations hold on the true element, if there is one."""
+    tab, element = app.session.browser.current, None
+    if found := await tab.page.evaluate("window.truth && __pagewitness.adopt(window.truth)"):
+        element = Element(tab.main, await tab.main.call("facts", handle=json.loads(found)["handle"]))
+        for each in (replace(step, subject=element.ref, within=None).to_data(), *target.checks):
+            await app.do(each)
+    return "broken", f"{step.subject} -> {element}"
 
 
 async def heal(app, target, step, recording):
-    """The outcome and why, by the functions that `run --heal` calls. None if the target was not broken."""
+    """The outcome and why, by the functions that `run --heal` calls."""
     session, tab = app.session, app.session.browser.current
-    try:
-        await find_one(tab, step.subject, "any" if target.app == "wagtail" else "click", step.within)
-        return None
-    except Refused:
-        proposal = await propose(tab, step, recording)
+    proposal = await propose(tab, step, recording)
     if proposal is None:
         return "not healed", "no candidate"
     _, handle = session.browser.refs.look_up(proposal.hit.ref)
@@ -105,7 +138,7 @@ async def heal(app, target, step, recording):
     return "wrong, and stopped" if why_not else "wrong, and passed", f"{said}: {why_not}"
 
 
-async def seeded(app, target):
+async def seeded(app, target, judge):
     step, recording = await record(app, target)
     for kind, (name, changes) in (CHANGES | LOSSES).items():
         tab = await app.show(target.page, target.lead_up)
@@ -113,18 +146,18 @@ async def seeded(app, target):
         seed = zlib.crc32(f"{target.step}{kind}".encode()) % 2147483646 + 1
         wish = {"handle": element.handle, "changes": changes, "name": target.names[name], "seed": seed}
         await tab.page.evaluate(REDESIGN, wish)
-        yield kind, kind in LOSSES, await heal(app, target, step, recording)
+        yield kind, kind in LOSSES, await is_broken(app, target, step) and await judge(app, target, step, recording)
 
 
-async def upgraded(old, new, target):
+async def upgraded(old, new, target, judge):
     step, recording = await record(old, target)
-    tab = await new.show(target.new_page)
+    tab = await new.show(target.new_page, target.new_lead_up)
     truth, *within = target.truth
     if truth:
         element, _ = await find_one(tab, truth, "click", *within)
         await tab.page.evaluate("(handle) => void (window.truth = __pagewitness.elementOf(handle))", element.handle)
     kind = "Wagtail, gone" if not truth else "Wagtail, by CSS path" if target.by_path else "Wagtail, as saved"
-    yield kind, not truth, await heal(new, target, step, recording)
+    yield kind, not truth, await is_broken(new, target, step) and await judge(new, target, step, recording)
 
 
 def start_apps(held, names, work, settings, engine):
@@ -140,22 +173,33 @@ def start_apps(held, names, work, settings, engine):
         more = "from django.contrib.auth.models import User; [*map(User.objects.create_user, ['grace', 'alan'])]"
         subprocess.run([sys.executable, "manage.py", "shell", "-v0", "-c", more], cwd=folder, check=True)
         apps["django"] = app(held.enter_context(django_admin.serving(folder)), DJANGO_LOGIN, lambda: None)
-    for release in wagtails.RELEASES if "wagtail" in names else ():
+    if "todomvc" in names:
+        apps["todomvc"] = app(held.enter_context(todomvc.serving(work)), [], lambda: None)
+    for release in (each for each in wagtails.RELEASES if names & {each, "wagtail"}):
         url, reset = held.enter_context(wagtails.serving(work, release))
         apps[release] = app(url, WAGTAIL_LOGIN, reset)
     return apps
 
 
 async def measure(arguments):
-    chosen = [each for each in targets() if each.half == arguments.half and each.app in arguments.apps]
-    settings = load_settings({"home": arguments.work / "home", "timeout": 20})
-    engine, rows = Engine(settings), []
+    chosen = [
+        each
+        for each in targets(arguments.half)
+        if each.app in arguments.apps and re.search(arguments.only, f"{each.page} {each.step}")
+    ]
+    judge = try_truth if arguments.check_cases else heal
+    settings = load_settings({"home": arguments.work / "home"})
+    engine, rows, failures = Engine(settings), [], 0
     with ExitStack() as held:
-        apps = start_apps(held, arguments.apps, arguments.work, settings, engine)
+        apps = start_apps(held, {each.app for each in chosen}, arguments.work, settings, engine)
         try:
             for target in chosen:
                 is_real = target.app == "wagtail"
-                cases = upgraded(apps["4.1"], apps["7.0"], target) if is_real else seeded(apps[target.app], target)
+                cases = (
+                    upgraded(apps["4.1"], apps["7.0"], target, judge)
+                    if is_real
+                    else seeded(apps[target.app], target, judge)
+                )
                 try:
                     async for kind, is_lost, result in cases:
                         outcome, why = result or ("not broken", "")
@@ -165,30 +209,47 @@ async def measure(arguments):
                             file=sys.stderr,
                         )
                 except Refused as refusal:
-                    print(f"could not be set up: {target.page} {target.step}: {refusal.message}", flush=True)
+                    failures += 1
+                    print(f"could not be set up: {target.page} {target.step}: {refusal.message}", file=sys.stderr)
         finally:
             await engine.close()
-    return [row for row in rows if row["outcome"] != "not broken"]
+    return rows, failures
 
 
-def report(rows):
+def report(rows, outcomes):
     counts = defaultdict(Counter)
     for row in sorted(rows, key=lambda row: (row["lost"], row["kind"])):
         counts[row["kind"]][row["outcome"]] += 1
     for name, is_lost in (("all changed", False), ("all lost", True)):
         counts[name] = Counter(row["outcome"] for row in rows if row["lost"] == is_lost)
-    print(" | ".join(["change", "cases", *OUTCOMES]))
+    print(" | ".join(["change", "cases", *outcomes]))
     for kind, count in counts.items():
-        print(" | ".join(map(str, [kind, count.total(), *(count[outcome] for outcome in OUTCOMES)])))
+        print(" | ".join(map(str, [kind, count.total(), *(count[outcome] for outcome in outcomes)])))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--half", choices=("tuning", "held-out"), default="held-out")
-    parser.add_argument("--apps", nargs="+", choices=(every := ["demo", "django", "wagtail"]), default=every)
     parser.add_argument(
-        "--work", type=Path, default=Path(tempfile.gettempdir(), "pagewitness-healing"), help="Keeps the Wagtails."
+        "--apps",
+        nargs="+",
+        choices=APPS,
+        default=APPS,
+        help="`wagtail` is the upgrade; a release is its seeded changes.",
     )
-    results = asyncio.run(measure(parser.parse_args()))
-    report(results)
-    sys.exit(any(row["outcome"] == "wrong, and passed" for row in results))
+    parser.add_argument("--only", default="", metavar="PATTERN", help="Only targets whose page or step matches.")
+    parser.add_argument("--check-cases", action="store_true", help="Set each case up and count it, but heal nothing.")
+    parser.add_argument(
+        "--work",
+        type=Path,
+        default=Path(tempfile.gettempdir(), "pagewitness-healing"),
+        help="Keeps the installed apps.",
+    )
+    arguments = parser.parse_args()
+    results, failures = asyncio.run(measure(arguments))
+    if arguments.check_cases:
+        report(results, ("broken", "not broken"))
+    else:
+        report([row for row in results if row["outcome"] != "not broken"], OUTCOMES)
+    print(f"targets that could not be set up: {failures}")
+    sys.exit(failures > 0 or any(row["outcome"] == "wrong, and passed" for row in results))
