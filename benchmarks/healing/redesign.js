@@ -1,6 +1,8 @@
 // Seeded changes to a live page. `window.truth` is left as the element that a heal should find, or null.
+// Returns the handle of the element that has the new name.
 ({ handle, changes, name, seed }) => {
   let element = window.__pagewitness.elementOf(handle);
+  let named = null;
   const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
   const madeUp = () => Math.floor(random() * 36 ** 6).toString(36);
   const setId = (id) => {
@@ -11,12 +13,21 @@
     const walker = document.createTreeWalker(holder, NodeFilter.SHOW_TEXT);
     const texts = [];
     while (walker.nextNode()) if (walker.currentNode.data.trim() && !walker.currentNode.parentElement.closest("select")) texts.push(walker.currentNode);
-    texts.forEach((text, index) => (text.data = index ? "" : name));
+    const first = texts.find((text) => text.parentElement.checkVisibility({ visibilityProperty: true })) ?? texts[0];
+    for (const text of texts) text.data = text === first ? name : "";
+    if (!texts.length && holder.matches("label")) holder.querySelector("img")?.setAttribute("alt", name);
   };
   const ways = {
     reword() {
-      if (element.hasAttribute("aria-label")) element.setAttribute("aria-label", name);
-      else if (element.matches("input[type=submit]")) element.value = name;
+      named = element;
+      // Scripts keep copies of the wording, and would put it back.
+      const wording = element.textContent.trim();
+      for (const [key, value] of Object.entries(element.dataset)) if (wording && value === wording) element.dataset[key] = name;
+      if (element.hasAttribute("aria-label")) {
+        element.setAttribute("aria-label", name);
+        if (element.matches("a, button")) setText(element);
+      } else if (element.matches("input[type=submit]")) element.value = name;
+      else if (element.placeholder && !element.labels.length) element.placeholder = name;
       else setText(element.labels?.[0] ?? element);
     },
     // As a move to generated class names does, for the whole page.
@@ -47,7 +58,7 @@
     retag() {
       if (!element.matches("a, button, input[type=submit]")) return;
       const old = element;
-      element = document.createElement(old.localName === "a" ? "button" : "a");
+      named = element = document.createElement(old.localName === "a" ? "button" : "a");
       element.setAttribute(...(old.localName === "a" ? ["type", "button"] : ["href", "#"]));
       element.textContent = name;
       element.onclick = (event) => (event.preventDefault(), old.click());
@@ -68,12 +79,19 @@
       const code = name.toLowerCase().replace(/\W+/g, "_");
       if (other.id) setId(code);
       if (other.name) other.name = code;
+      // A framework would otherwise give the copy the behaviour of the original.
+      for (const binding of ["data-action", "data-controller", "data-reactid", "aria-controls"]) other.removeAttribute(binding);
+      other.addEventListener("click", (event) => event.stopPropagation());
       if (other.matches("a")) other.href = `/${code}/`;
       if (other.matches("button, input[type=submit]")) other.onclick = (event) => (event.preventDefault(), fetch(`/${code}/`, { method: "POST" }));
       ways.reword();
       element = null;
     },
   };
+  const wasRaised = getComputedStyle(element).position === "relative";
   for (const change of changes) ways[change]();
+  // A redesign would not leave it under its neighbours.
+  if (wasRaised && named && getComputedStyle(named).position === "static") named.style.position = "relative";
   window.truth = element;
+  return named && JSON.parse(window.__pagewitness.adopt(named)).handle;
 };

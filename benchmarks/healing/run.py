@@ -39,11 +39,8 @@ sys.path.append(str(HERE.parent.parent / "tests"))
 import django_admin  # noqa: E402
 
 REDESIGN = (HERE / "redesign.js").read_text().strip().removesuffix(";")
-# Storage keeps to-dos and open panels, and an edited page asks before it is left.
-LEAVE = """() => {
-  addEventListener("beforeunload", (event) => event.stopImmediatePropagation(), true);
-  if (location.host) for (const storage of [localStorage, sessionStorage]) storage.clear();
-}"""
+NEVER_ASK_TO_STAY = 'addEventListener("beforeunload", (event) => event.stopImmediatePropagation(), true)'
+FORGET = "if (location.host) for (const storage of [localStorage, sessionStorage]) storage.clear()"
 WAGTAIL_LOGIN = [
     {"fill": "css=#id_username", "value": wagtails.USER},
     {"fill": "css=#id_password", "value": wagtails.PASSWORD},
@@ -67,7 +64,9 @@ class App:
     async def show(self, page, lead_up=()):
         self.reset()
         if tab := self.session.browser.current:
-            await tab.page.evaluate(LEAVE)
+            if tab.dialog:  # It would hold up the script for good.
+                await self.do({"dialog": "dismiss"})
+            await tab.page.evaluate(FORGET)  # To-dos and open panels are kept in storage.
         if "login" in page and self.session.browser.context:
             await self.session.browser.context.clear_cookies()
         if "login" in (await self.do({"open": page})).url and "login" not in page:
@@ -145,7 +144,10 @@ async def seeded(app, target, judge):
         element, _ = await find_one(tab, step.subject, "click", step.within)
         seed = zlib.crc32(f"{target.step}{kind}".encode()) % 2147483646 + 1
         wish = {"handle": element.handle, "changes": changes, "name": target.names[name], "seed": seed}
-        await tab.page.evaluate(REDESIGN, wish)
+        if handle := await tab.page.evaluate(REDESIGN, wish):
+            shown = (await tab.main.call("facts", handle=handle))["name"]
+            if shown != wish["name"] or not await tab.main.call("isVisible", handle=handle):
+                raise Refused(f"{kind}: the change did not apply; the element is hidden, or is named {shown!r}")
         yield kind, kind in LOSSES, await is_broken(app, target, step) and await judge(app, target, step, recording)
 
 
@@ -162,7 +164,9 @@ async def upgraded(old, new, target, judge):
 
 def start_apps(held, names, work, settings, engine):
     def app(url, login, reset):
-        return App(Session(settings, engine=engine, base_url=url), login, reset)
+        session = Session(settings, engine=engine, base_url=url)
+        session.browser.on_context.append(lambda context: context.add_init_script(NEVER_ASK_TO_STAY))
+        return App(session, login, reset)
 
     apps = {}
     if "demo" in names:

@@ -24,7 +24,7 @@ SEEDED = {
             "click",
             'button "Delete Alan Turing"',
             "Remove Alan Turing | Drop Alan | Delete Alan Turing's posts",
-            {"then": "dialog"},
+            {"then": 'dialog "Delete Alan Turing?"'},
         ),
     ],
     ("demo", "/profile", ""): [
@@ -42,12 +42,17 @@ SEEDED = {
             "click",
             'button "Cancel"',
             "Close | Never mind | Cancel invitations",
-            {"then": 'button "Add user"', "gone": "dialog"},
+            {"then": 'button "Add user"', "gone": 'dialog "New user"'},
         ),
     ],
     ("demo", "/users", "filled"): [("click", 'button "Create"', "Create user | Send invitation | Create a copy")],
     ("demo", "/users", "asked"): [
-        ("click", 'button "Cancel"', "No, cancel | Keep them | Cancel their plan", {"gone": "dialog"}),
+        (
+            "click",
+            'button "Cancel"',
+            "No, cancel | Keep them | Cancel their plan",
+            {"gone": 'dialog "Delete Alan Turing?"'},
+        ),
         ("click", 'button "Delete"', "Delete user | Yes, remove | Delete all"),
     ],
     ("django", "/admin/login/", ""): [
