@@ -16,7 +16,7 @@ from playwright.async_api import Browser, BrowserContext, BrowserType, Error, Pl
 from pagewitness.browser import fence
 from pagewitness.browser.discovery import find_browser, find_firefox, install_command
 from pagewitness.browser.driver import start_driver
-from pagewitness.browser.switches import chromium_switches
+from pagewitness.browser.switches import NO_CODE_CACHE, chromium_switches
 from pagewitness.core.errors import Unavailable
 from pagewitness.core.origins import Origins
 from pagewitness.core.paths import checked_name
@@ -55,6 +55,11 @@ class Engine:
     def is_attached(self) -> bool:
         """The browser is somebody else's, and stays open when we go."""
         return bool(self.settings.cdp_url)
+
+    @property
+    def keeps_counters(self) -> bool:
+        """Our switches let a script keep its coverage counters from one load of a page to the next."""
+        return not (self.is_attached or self.settings.server_url or self.profile_folder)
 
     @property
     def profile_folder(self) -> Path | None:
@@ -132,6 +137,7 @@ class Engine:
             options["executable_path"] = find_browser(settings.browser)
             options["chromium_sandbox"] = not (hasattr(os, "geteuid") and os.geteuid() == 0)
             options["ignore_default_args"] = ["--disable-extensions"]  # Or none could be loaded later.
+            options["args"] += [NO_CODE_CACHE] if self.keeps_counters else []
         elif settings.engine == "firefox" and (firefox := find_firefox(settings.browser)):
             options |= {"executable_path": firefox, "channel": "moz-firefox"}
         if settings.proxy:

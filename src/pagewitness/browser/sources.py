@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 MAX_MAP_BYTES = 50_000_000
 _MAPS_KEPT = 20
 _FETCH_SECONDS = 3
-_LIBRARY = re.compile(r"node_modules|/vendor/|/\.vite/|/@vite/|/@react-refresh|next/dist|^\[turbopack\]")
+_LIBRARY = re.compile(r"node_modules|/vendor/|/\.vite/|/@vite/|/@react-refresh|next[/_]dist[/_]|^\[turbopack\]")
 
 
 class Sources:

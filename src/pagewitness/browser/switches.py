@@ -13,6 +13,10 @@ import playwright
 _ALWAYS = ("--disable-smooth-scrolling", "--disable-domain-reliability", "--no-pings")
 # Each window loads these pages for its address bar, seen or not: more work than most pages under test.
 _UNSEEN = ("WebUIOmniboxPopup", "WebUIOmniboxAimPopup")
+# With it, each load gets a new frame and restarts every debugging session, which is slower and drops coverage counters.
+_NEW_FRAME_FOR_EACH_LOAD = "RenderDocument"
+# Code from that cache has no coverage counters. Only a profile gains from it: otherwise V8's own cache serves a reload.
+NO_CODE_CACHE = "--v8-cache-options=none"
 _DISABLE = "--disable-features="
 
 
@@ -20,7 +24,9 @@ def chromium_switches(extra: Sequence[str]) -> list[str]:
     """Chromium heeds only the last `--disable-features`, so ours must repeat Playwright's and the user's."""
     theirs = [switch.removeprefix(_DISABLE) for switch in extra if switch.startswith(_DISABLE)]
     playwrights = _disabled_by_playwright()
-    disabling = [_DISABLE + ",".join([*playwrights, *_UNSEEN, *theirs])] if playwrights else []
+    disabling = (
+        [_DISABLE + ",".join([*playwrights, *_UNSEEN, _NEW_FRAME_FOR_EACH_LOAD, *theirs])] if playwrights else []
+    )
     return [*_ALWAYS, *extra, *disabling]
 
 

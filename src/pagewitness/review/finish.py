@@ -107,6 +107,8 @@ class _Finishing:
             coverage = {file.path: FileCoverage(not_measured=why) for file in change.files}
         else:
             coverage = measure(change.files, review.watcher.recording, imports, root, change.app_folder)
+        if review.watcher.has_lost_counts:
+            self._notes.append("Some steps were not counted, so a line that is listed as never run may have run.")
         seen = Seen(review.watcher.entries, change.files, coverage, version, review.url, imports.texts, review.routes)
         seen.places, seen.blocked = (self._origin, str(root)), review.blocked or one_line(self._wishes.blocked, 500)
         return seen

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from collections import deque
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
+from urllib.parse import urlsplit
 
 from playwright.async_api import Error, WebSocket
 
 from pagewitness.browser.audits.layout import Layout, audit_layout
-from pagewitness.browser.coverage import Recording
+from pagewitness.browser.coverage.recording import Recording
 from pagewitness.browser.tab import Tab
 from pagewitness.core.errors import Refused
 from pagewitness.core.excuses import is_excused
@@ -28,6 +30,12 @@ from pagewitness.session.session import Session
 
 MAX_STEPS = 2000
 _DEV_SERVER_MESSAGES = ('{"type":"ping"', '{"type":"custom"')
+# Code that may send the page to another site, and whose counts would go with it.
+_LEAVES = re.compile(r"\blocation(?:\.href)?\s*=[^=]|\blocation\.(?:assign|replace)\(")
+_COUNTS_LOST = (
+    "Coverage missed some of the last steps, as when a page leaves for another site. If they ran changed code, load "
+    "the page again and repeat them."
+)
 
 
 class Watcher(Observer):
@@ -35,7 +43,8 @@ class Watcher(Observer):
         self._session, self._change = session, change
         self.entries: list[Entry] = []
         self.sightings: list[Sighting] = []
-        self.recording = Recording()
+        self.recording = Recording(keeps_counters=session.engine.keeps_counters, on_loss=self._on_lost_counts)
+        self.has_lost_counts = False
         self._versions: list[asyncio.Future[Version]] = []  # One for each entry: no step waits for git.
         self._before_first: list[Finding] = []
         self._console_calls: deque[tuple[str, list[str]]] = deque(maxlen=50)
@@ -49,8 +58,15 @@ class Watcher(Observer):
         tab.page.on("websocket", self._on_socket)
         if tab.cdp:
             tab.cdp.on("Runtime.consoleAPICalled", self._on_console)
+            may_leave = any(_LEAVES.search(file.text) for file in self._change.files)
             with suppress(Error):
-                await asyncio.gather(tab.cdp.send("Runtime.enable"), self.recording.watch(tab.page))
+                await asyncio.gather(
+                    tab.cdp.send("Runtime.enable"), self.recording.watch(tab.page, with_debugger=may_leave)
+                )
+
+    def _on_lost_counts(self) -> None:
+        self.has_lost_counts = True
+        self._session.browser.tell(_COUNTS_LOST)
 
     def _on_socket(self, socket: WebSocket) -> None:
         def on_sent(message: str | bytes) -> None:
@@ -78,8 +94,8 @@ class Watcher(Observer):
         self._versions.append(asyncio.ensure_future(asyncio.to_thread(self._change.version)))
         if (tab := self._session.browser.tabs.get(record.tab)) and tab not in self._tabs:
             await self.tab_opened(tab)
-        if record.step.verb == "close_tab":
-            await self.recording.collect()
+        if record.step.verb in ("close_tab", "open", "back", "forward") and not (tab and tab.obstacle()):
+            await self.recording.collect(leaving=tab.page if tab else None)
 
     async def after_step(self, record: StepRecord) -> None:
         entry = self.entries[-1]
@@ -99,6 +115,8 @@ class Watcher(Observer):
         # A hot update replaces a sheet, and the browser forgets which of its rules were used.
         if any(file.path.endswith(STYLES) for file in self._change.files):
             self.recording.collect_styles()
+        if record.step.verb != "open" and urlsplit(record.url).netloc != urlsplit(record.url_before).netloc:
+            await self.recording.collect()  # So that this reply says if counts were left behind.
         self.recording.collect_when_idle()
 
     async def between_steps(self, findings: list[Finding]) -> None:

@@ -101,7 +101,8 @@ function followQuestions(prototype, method, label) {
   wrap(prototype, method, (original, self, args) => {
     const result = apply(original, self, args);
     const talk = conversations.get(self);
-    if (!talk || currentCause().looping) return result;
+    // Next.js greets its dev server, whose answer hydration needs, and then sends logs that get none.
+    if (!talk || currentCause().looping || (talk.began && `${self.url}`.includes("/_next/"))) return result;
     drop(talk.asked);
     talk.began = now();
     talk.asked = begin("answer", label, { label, patience: ANSWER_PATIENCE, delay: FIRST_ANSWER });

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pagewitness.browser.coverage import Recording
+from pagewitness.browser.coverage.recording import Recording
 from pagewitness.review.coverage.code import code_lines
 from pagewitness.review.coverage.places import Fate, Places, in_utf16
 from pagewitness.review.coverage.scripts import note_script

@@ -10,7 +10,7 @@ from difflib import SequenceMatcher
 from enum import IntEnum
 from pathlib import Path
 
-from pagewitness.browser.coverage import Source
+from pagewitness.browser.coverage.used import Source
 from pagewitness.core.sourcemaps import SourceMap, project_path
 from pagewitness.review.diff import ChangedFile, plain
 

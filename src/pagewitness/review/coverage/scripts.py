@@ -5,17 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from pagewitness.browser.coverage import Blocks, Script
+from pagewitness.browser.coverage.served import INLINE_SCRIPT
+from pagewitness.browser.coverage.used import Blocks, Script
 from pagewitness.review.coverage.code import without_comments
 from pagewitness.review.coverage.places import Fate, Places, in_utf16, line_starts, read_map
 from pagewitness.review.diff import ChangedFile, plain
 from pagewitness.review.imports import SCRIPTS
 
-_INLINE_SCRIPT = re.compile(r"<script\b[^>]*>(.*?)</script", re.DOTALL | re.IGNORECASE)
-
 
 def note_script(script: Script, places: Places) -> None:
-    if not script.text:
+    if not script.functions:
         return
     text = in_utf16(script.text)
     starts = line_starts(text)
@@ -44,7 +43,7 @@ def _unmapped_files(script: Script, places: Places) -> Iterator[tuple[ChangedFil
         return
     text = plain(script.text)
     for file in places.files.values():
-        for found in _INLINE_SCRIPT.finditer(file.text) if not file.path.endswith(SCRIPTS) else ():
+        for found in INLINE_SCRIPT.finditer(file.text) if not file.path.endswith(SCRIPTS) else ():
             if found[1] == text:
                 first, changed = file.text.count("\n", 0, found.start(1)), places.lines_now(file, file.text)
                 lines = {

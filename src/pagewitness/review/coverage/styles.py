@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pagewitness.browser.coverage import Sheet
+from pagewitness.browser.coverage.used import Sheet
 from pagewitness.review.coverage.code import blanked
 from pagewitness.review.coverage.places import Fate, Places, in_utf16, line_starts, read_map
 from pagewitness.review.diff import ChangedFile
