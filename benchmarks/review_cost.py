@@ -82,14 +82,24 @@ async def step_times(project: Path, home: Path, app: str, rounds: int) -> dict[s
     reviewing = Session(settings)
     plain = Session(settings)
     times = defaultdict(list)
+
+    async def both(step: dict, number: int) -> tuple[float, float]:
+        order = (reviewing, plain) if number % 2 else (plain, reviewing)
+        seconds = {session: await timed(session, "act", steps=[step]) for session in order}
+        return seconds[plain], seconds[reviewing]
+
     try:
         await timed(reviewing, "review", action="start")
         for session in (plain, reviewing):
             await timed(session, "act", steps=[{"open": reviewing.base_url}, *LOG_IN * (app == "next"), *STEPS])
-        for _ in range(rounds):
+        for number in range(rounds):
             for step in STEPS:
-                pair = [await timed(session, "act", steps=[step]) for session in (plain, reviewing)]
-                times[next(iter(step))].append((pair[0], pair[1]))
+                times[next(iter(step))].append(await both(step, number))
+        edit(project / FILES[app][0], '"Cleared"', '"Emptied"')
+        for session in (plain, reviewing):
+            await timed(session, "act", steps=[{"hover": "Clear"}])
+        for number in range(rounds):
+            times["reload, after a hot update"].append(await both({"reload": True}, number))
     finally:
         await plain.close()
         await reviewing.close()
@@ -99,7 +109,7 @@ async def step_times(project: Path, home: Path, app: str, rounds: int) -> dict[s
 def show(name: str, pairs: list[tuple[float, float]]) -> None:
     without, within = (statistics.median(side) * 1000 for side in zip(*pairs, strict=True))
     added = statistics.median(second - first for first, second in pairs) * 1000
-    print(f"{name:8}{without:10.0f}{within:10.0f}{added:+10.0f}")
+    print(f"{name:28}{without:10.0f}{within:10.0f}{added:+10.0f}")
 
 
 async def main(app: str, rounds: int) -> None:
@@ -109,7 +119,7 @@ async def main(app: str, rounds: int) -> None:
         edit(project / FILES[app][0], 'setBio("");', 'setBio("");\n    setStatus("Cleared");')
         edit(project / FILES[app][1], "280px", "260px")
         await own_start(project)  # Fills the app's caches.
-        print(f"{app:8}{'without':>10}{'review':>10}{'added':>10}   (ms, medians of {rounds} rounds)")
+        print(f"{app:28}{'without':>10}{'review':>10}{'added':>10}   (ms, medians of {rounds} rounds)")
         show("start", [(await own_start(project), await review_start(project, home)) for _ in range(rounds)])
         for verb, pairs in (await step_times(project, home, app, rounds)).items():
             show(verb, pairs)

@@ -76,7 +76,7 @@ class Browser:
         await context.add_init_script(witness_script())
         self.network.listen(context)
         self.console.listen(context)
-        context.on("request", lambda request: self.sources.forget(request.url))
+        context.on("response", self.sources.on_response)
         # For the whole context: Playwright dismisses a pop-up's dialog that comes before its page has a listener.
         context.on("dialog", self._on_dialog)
         context.on("close", self._on_lost)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from playwright.async_api import Error
+from playwright.async_api import Error, Response
 
 from pagewitness.core.sourcemaps import SourceMap, find_map_url, project_path, read_data_url
 
@@ -24,10 +24,14 @@ class Sources:
     def __init__(self, browser: Browser) -> None:
         self._browser = browser
         self._maps: dict[str, asyncio.Task[SourceMap | None]] = {}
+        self._tags: dict[str, str | None] = {}
 
-    def forget(self, url: str) -> None:
-        """The script is being loaded again, and may have been edited."""
-        self._maps.pop(url, None)
+    def on_response(self, response: Response) -> None:
+        """A script that is loaded again may have been edited."""
+        if response.url in self._maps and response.status != 304:
+            tag = response.headers.get("etag")
+            if not tag or tag != self._tags.get(response.url):
+                del self._maps[response.url]
 
     async def places_of(self, stack: Sequence[str]) -> tuple[str, tuple[str, ...]]:
         """The line to blame, and all the lines that are the user's own, innermost first."""
@@ -49,6 +53,7 @@ class Sources:
         if url not in self._maps:
             if len(self._maps) >= _MAPS_KEPT:
                 del self._maps[next(iter(self._maps))]
+            self._tags = {known: tag for known, tag in self._tags.items() if known in self._maps}
             self._maps[url] = asyncio.ensure_future(self._load(url))
         return await asyncio.shield(self._maps[url])
 
@@ -58,10 +63,11 @@ class Sources:
         entry = next((entry for entry in loads if entry.exchange.kind == "script" and entry.response), None)
         if entry is None or entry.response is None or self._browser.context is None:
             return None
+        self._tags[url] = entry.response.headers.get("etag")
         try:
             async with asyncio.timeout(_FETCH_SECONDS):
-                # After a reload the script comes from the cache, and its response has no body.
-                script = await (self._fetch(url) if entry.response.status == 304 else entry.response.text())
+                # A response has no body when it came from the cache or was a preload.
+                script = (entry.response.status != 304 and await entry.response.text()) or await self._fetch(url)
                 map_url = find_map_url(script, url)
                 if map_url is None or (not map_url.startswith("data:") and _origin(map_url) != _origin(url)):
                     return None

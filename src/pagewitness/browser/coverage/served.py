@@ -52,10 +52,11 @@ class Served:
 
     async def _read_script(self, url: str, response: Response, texts: list[str]) -> None:
         with suppress(UnicodeDecodeError):
-            try:
+            text = ""
+            with suppress(Error):
                 text = await response.text()
-            except Error:  # It came from the cache, or its page has gone.
-                text = await fetch_text(self.context, url)
+            # A response has no body when it came from the cache, was a preload, or its page has gone.
+            text = text or await fetch_text(self.context, url)
             if 0 < len(text := text.removeprefix("\ufeff")) <= MAX_SOURCE_CHARACTERS:
                 texts.append(text)
                 await self.script(url, text)
