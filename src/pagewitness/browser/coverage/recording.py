@@ -82,6 +82,8 @@ class _TabRecorder:
         self.errands = Errands()
         self.counter: Counter | None = None
         self.rules = Rules(page, cdp, recording.sheets, self.errands)
+        self._page = page
+        page.on("websocket", served.on_socket)
         cdp.on("Debugger.paused", lambda _: self.errands.add(self._take_and_resume()))
 
     async def start_counting(self) -> bool:
@@ -110,6 +112,7 @@ class _TabRecorder:
 
     async def stop(self) -> None:
         self.errands.cancel()
+        self._page.remove_listener("websocket", self._served.on_socket)
         if self.counter:
             self.counter.reading.cancel()
         with suppress(Error, TimeoutError):

@@ -6,9 +6,10 @@ import re
 from contextlib import suppress
 from urllib.parse import urldefrag
 
-from playwright.async_api import BrowserContext, Error, Response
+from playwright.async_api import BrowserContext, Error, Response, WebSocket
 
 from pagewitness.browser.coverage.errands import Errands
+from pagewitness.browser.coverage.hot_updates import scripts_in
 from pagewitness.browser.coverage.used import MAX_SOURCE_CHARACTERS, Script, fetch_text, length_of
 from pagewitness.core.sourcemaps import find_map_url
 
@@ -24,8 +25,9 @@ class Served:
         self._is_on = False
         self.reading = Errands()
         self.pages: set[str] = set()
-        # For each URL, what each of its responses held since `forget_replaced`.
-        self._versions: dict[str, list[list[str]]] = {}
+        # By URL: the texts in its last response, and those in each response since `forget_replaced`.
+        self._last: dict[str, list[str]] = {}
+        self._recent: dict[str, list[list[str]]] = {}
         self._tags: dict[str, str] = {}
 
     def start(self) -> None:
@@ -43,12 +45,25 @@ class Served:
         if kind not in ("script", "document") or NOT_THE_APPS.search(url):
             return
         tag = response.headers.get("etag", "")
-        is_same = url in self._versions and (response.status == 304 or tag == self._tags.get(url) != "")
-        if not is_same and (response.status == 304 or not 300 <= response.status < 400):
+        if url in self._last and (response.status == 304 or tag == self._tags.get(url) != ""):
+            self._arrived(url, self._last[url])
+        elif response.status == 304 or not 300 <= response.status < 400:
             self._tags[url] = tag
-            texts: list[str] = []
-            self._versions.setdefault(url, []).append(texts)
-            self.reading.add((self._read_script if kind == "script" else self._read_page)(url, response, texts))
+            self._arrived(url, [])
+            read = self._read_script if kind == "script" else self._read_page
+            self.reading.add(read(url, response, self._last[url]))
+
+    def _arrived(self, url: str, texts: list[str]) -> None:
+        self._last[url] = texts
+        self._recent.setdefault(url, []).append(texts)
+
+    def on_socket(self, socket: WebSocket) -> None:
+        def on_message(message: str | bytes) -> None:
+            for url, text in scripts_in(message, socket.url) if self._is_on else ():
+                self._arrived(url, [text])
+
+        if "/_next/" in socket.url:
+            socket.on("framereceived", on_message)
 
     async def _read_script(self, url: str, response: Response, texts: list[str]) -> None:
         with suppress(UnicodeDecodeError):
@@ -75,8 +90,8 @@ class Served:
 
     def texts_of(self, url: str, length: int) -> list[set[str]]:
         """Those that a script of this length may have, for each response."""
-        return [{text for text in texts if length_of(text) == length} for texts in self._versions.get(url, ())]
+        responses = self._recent.get(url) or [self._last.get(url, [])]
+        return [{text for text in texts if length_of(text) == length} for texts in responses]
 
     def forget_replaced(self) -> None:
-        for versions in self._versions.values():
-            del versions[:-1]
+        self._recent.clear()
