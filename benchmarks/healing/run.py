@@ -25,7 +25,6 @@ from pagewitness.browser.engine import Engine
 from pagewitness.browser.locate import find_one, hit_of
 from pagewitness.checks.general import Generaliser
 from pagewitness.checks.healing.choice import CONFIRM
-from pagewitness.checks.healing.effects import difference
 from pagewitness.checks.healing.proposal import propose
 from pagewitness.checks.lock import effects_of, recorded
 from pagewitness.core.errors import Refused
@@ -129,7 +128,7 @@ async def heal(app, target, step, recording):
             f"{said}: {proposal.doubt}",
         )
     done = await session.perform(proposal.applied_to(step, str))
-    why_not = done.failure or difference(recording.effects, effects_of(done, Generaliser(session.redactor)))
+    why_not = done.failure or proposal.why_not(recording.effects, effects_of(done, Generaliser(session.redactor)))
     for check in target.checks:
         why_not = why_not or (await session.perform(parse_step(check))).failure
     if is_right:

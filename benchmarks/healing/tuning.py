@@ -101,6 +101,37 @@ SEEDED = {
         ("click", 'link "History"', "View history | Audit trail | Login history"),
         ("click", 'link "Delete"', "Delete user | Get rid of it | Delete avatar"),
     ],
+    ("7.0", "/admin/pages/3/", ""): [
+        ("click", 'link "Quarry"', "Quarry page | The old pit | Quarry tickets"),
+        ("click", 'button "Actions"', "Page actions | Tools | Recent actions", {"then": "Move"}),
+        ("click", 'link "Title"', "Page title | Name | Title tag"),
+    ],
+    ("7.0", "/admin/pages/4/edit/", ""): [
+        ("click", 'button "Toggle status"', "Show status | Info | Toggle outline", {"then": "Set schedule"}),
+        ("click", 'button "More actions"', "More options | Other choices | More help", {"then": 'button "Publish"'}),
+    ],
+    ("7.0", "/admin/images/1/", ""): [
+        ("fill", 'textbox "Description"', "Image description | What it shows | Licence description"),
+        ("select", 'combobox "Collection"', "Image collection | Folder | Backup collection"),
+        ("click", 'button "Save"', "Save image | Keep changes | Save a copy"),
+    ],
+    ("7.0", "/admin/users/edit/2/", ""): [
+        ("fill", 'textbox "Last Name"', "Family name | Surname | Pet name"),
+        ("click", 'tab "Roles"', "User roles | Access | Role history", {"then": 'checkbox "Editors"'}),
+    ],
+    ("4.1", "/admin/documents/", ""): [
+        ("click", 'link "Add a document"', "Upload a document | New file | Add a folder"),
+        ("fill", 'textbox "Search term"', "Search documents | Look for | Search the site"),
+        ("click", 'link "Created"', "Date created | Added on | Created by"),
+    ],
+    ("4.1", "/admin/sites/2/", ""): [
+        ("fill", 'textbox "Site name"', "Name of the site | Label | Site owner"),
+        ("uncheck", 'checkbox "Is default site"', "Default site | Use as fallback | Is staging site"),
+    ],
+    ("4.1", "/admin/", ""): [
+        ("click", 'link "Images"', "Image library | Media | Image settings"),
+        ("click", 'button "Reports"', "Site reports | Insights | Report a bug", {"then": 'link "Locked Pages"'}),
+    ],
     ("django", "/admin/auth/group/add/", ""): [
         ("fill", 'textbox "Name:"', "Group name | Title | Owner name"),
     ],

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from pagewitness.checks.healing.choice import choose
-from pagewitness.checks.healing.effects import difference
+from pagewitness.checks.healing.effects import Proof, difference
 from pagewitness.checks.healing.rewrite import Change, rewrite
 from pagewitness.checks.healing.traits import Traits
 from pagewitness.checks.loader import Loader
@@ -48,7 +48,69 @@ def test_a_reworded_control_is_chosen(before, after):
     ],
 )
 def test_an_opposite_or_destructive_control_is_not_even_in_the_same_place(before, after, doubt):
-    assert doubt in choose(control(before), [control(after)], verifiable=True).doubt
+    assert doubt in choose(control(before), [control(after)], Proof.EFFECTS).doubt
+
+
+@pytest.mark.parametrize(
+    ("after", "proof", "doubt"),
+    [
+        ("Send invitation", Proof.EFFECTS, ""),
+        ("Send invitation", Proof.NONE, "another action"),
+        ("Publish", Proof.EFFECTS, "another action"),
+        ("Cancel", Proof.EFFECTS, "another action"),
+        ("Create and send", Proof.EFFECTS, "another action"),
+    ],
+)
+def test_one_everyday_verb_may_replace_another_when_a_mistake_would_show(after, proof, doubt):
+    place = {"attributes": {}, "between": ["Role", "Help"]}
+    said = choose(control("Create", **place), [control(after, **place)], proof).doubt
+
+    assert doubt in said if doubt else not said
+
+
+def field(label, **attributes):
+    return control(
+        label, role="textbox", tag="input", attributes=attributes, title="New user", between=["Back", "Save"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_healed"),
+    [
+        (field("Name"), field("Full name"), True),
+        (field("Name"), field("User name"), True),
+        (field("Name"), field("Company name"), False),
+        (field("Name"), field("Who"), False),
+        (field("Name", name="name"), field("Who", name="name"), True),
+        (field("Name", id="name"), field("Full name", id="f-k3x9qa"), True),
+        (field("Phone", id="phone"), field("Mobile", id="mobile"), False),
+        (field("Phone", name="phone"), field("Mobile", name="mobile"), False),
+        (field("Role", name="rows-0-role_type"), field("User role", name="rows-0-role"), True),
+        (field("Role", name="rows-0-role_type"), field("User role", name="rows-1-role_type"), False),
+    ],
+)
+def test_a_field_needs_more_than_its_place_since_a_mistake_would_not_show(before, after, is_healed):
+    assert (choose(before, [after]).doubt == "") is is_healed
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_healed"),
+    [
+        ("/users/add/", "/users/new/", True),
+        ("/users/7/", "/users/edit/7/?next=/", True),
+        ("/users/7/", "/users/8/", False),
+        ("/users/7/view", "/users/7/edit", False),
+        ("/users/add/", "/groups/add/", False),
+        ("/users/?role=admin", "/users/?role=guest", False),
+    ],
+)
+def test_a_reworded_link_may_have_a_new_route_and_not_another_destination(before, after, is_healed):
+    old, new = (
+        control(name, role="link", attributes={"href": href})
+        for name, href in (("Team", before), ("Whole team", after))
+    )
+
+    assert (choose(old, [new], Proof.EFFECTS).doubt == "") is is_healed
 
 
 def test_a_control_of_another_form_is_not_chosen():
@@ -68,6 +130,7 @@ def test_a_malformed_fingerprint_is_left_out():
         ({"requests": ["POST /a 200", "DELETE /b 200"]}, "it sent DELETE /b 200, which the recorded step did not"),
         ({"url": "/away"}, "it went to /away, and the recorded step stayed on the page"),
         ({"messages": ["Draft kept"]}, 'the page did not say "Published"'),
+        ({"refused": ["POST /b"]}, "it sent POST /b, which failed"),
         ({"dialog": "confirm"}, "it opened a confirm dialog"),
     ],
 )
@@ -75,6 +138,16 @@ def test_effects_must_agree(seen, said):
     recorded = Effects(requests=["POST /a 200", "GET /old 200"], messages=["Published"])
 
     assert difference(recorded, recorded.model_copy(update=seen)) == said
+
+
+def test_only_an_element_that_has_kept_its_name_may_have_new_routes():
+    recorded = Effects(url="/users/", requests=["POST /users/*/ 302"], messages=["User Ada was saved"])
+    moved = Effects(url="/users/", requests=["POST /users/edit/*/ 302"], messages=["User Ada saved"])
+
+    assert difference(recorded, moved, has_its_name=True) == ""
+    assert "did not send" in difference(recorded, moved)
+    for change in ({"requests": ["POST /groups/*/ 302"]}, {"requests": []}, {"messages": ["User Ada was not saved"]}):
+        assert difference(recorded, moved.model_copy(update=change), has_its_name=True)
 
 
 def test_what_the_next_page_sends_is_no_effect_of_the_step():

@@ -17,6 +17,7 @@ from pagewitness.checks.model import Instruction, Item, Line
 from pagewitness.core.errors import BadInput
 from pagewitness.core.facts import Exchange, Hit, StepRecord
 from pagewitness.core.files import read_text, write_atomically
+from pagewitness.core.requests import READS
 from pagewitness.core.text import clip
 
 FORMAT = 1
@@ -39,6 +40,7 @@ class Effects(BaseModel):
 
     url: str = ""  # Empty when the step stayed where it was.
     requests: list[str] = []
+    refused: list[str] = []  # Writes that failed, or were not answered.
     messages: list[str] = []
     downloads: list[str] = []
     dialog: str = ""
@@ -93,9 +95,12 @@ def _element(hit: Hit | None, general: Generaliser) -> Element | None:
 
 def effects_of(record: StepRecord, general: Generaliser) -> Effects:
     requests = (general.request(exchange, record.url) for exchange in record.exchanges if is_effect(exchange))
+    writes = (one for one in record.exchanges if _is_asked_for(one) and one.method not in READS)
+    refused = (f"{one.method} {general.address(one.url, record.url)}" for one in writes if not is_effect(one))
     return Effects(
         url=general.address(record.url, record.url) if record.url != record.url_before else "",
         requests=list(dict.fromkeys(requests))[:_MAX_EFFECTS],
+        refused=list(dict.fromkeys(refused))[:_MAX_EFFECTS],
         messages=[general.message(message.text) for message in record.messages][:_MAX_EFFECTS],
         downloads=[general.message(download.name) for download in record.downloads if not download.failure],
         dialog=record.dialog.kind if record.dialog else "",
@@ -105,7 +110,11 @@ def effects_of(record: StepRecord, general: Generaliser) -> Effects:
 def is_effect(exchange: Exchange) -> bool:
     """A request for a page or for data, which the step caused and which worked."""
     worked = exchange.status is not None and exchange.status < 400 and not exchange.failure
-    return worked and not exchange.background and exchange.kind in ("document", "fetch", "xhr")
+    return worked and _is_asked_for(exchange)
+
+
+def _is_asked_for(exchange: Exchange) -> bool:
+    return not exchange.background and exchange.kind in ("document", "fetch", "xhr")
 
 
 def noise_of(records: Iterable[StepRecord], general: Generaliser) -> list[str]:

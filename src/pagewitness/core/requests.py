@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from pagewitness.core.errors import BadInput
 from pagewitness.core.text import matches, quote
 
+READS = ("GET", "HEAD", "OPTIONS")
 _PATTERN = re.compile(
     r"(?:(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|\*)\s+)?((?:[/*]|https?://).*?)(?:\s+(?:->\s*)?([1-5](?:\d\d|xx|\*)))?",
     re.IGNORECASE,

@@ -5,12 +5,13 @@ import { holderOf, textsOf } from "./meaning.js";
 import { nameOf, shownName } from "./names.js";
 import { isClickable, isControl, isDisabled, roleOf, shownRole } from "./roles.js";
 import { faceOf, isBehind, isVisible } from "./sight.js";
-import { clip, linesOf, shapeOf } from "./text.js";
+import { clip, linesOf, shapeOf, tidy } from "./text.js";
 
 const TELLING_ATTRIBUTES = "id name type class href src placeholder title alt aria-label data-testid formaction".split(" ");
 const CONTROLS =
   "a[href], button, input:not([type=hidden]), select, textarea, summary, [contenteditable=true], [onclick], [role=button], [role=link], " +
   "[role=tab], [role^=menuitem], [role=option], [role=checkbox], [role=radio], [role=switch], [role=combobox], [role=textbox]";
+const SUBMITS = "button:not([type]), [type=submit]";
 const NEAR = 5;
 const ALIKE = 10;
 const SCANNED = 500; // On each side, so that a huge table costs no more than a small one.
@@ -50,7 +51,11 @@ function firstShown(elements, count, test = () => true) {
 
 /** The texts of its row that the rows around lack, or all of them when none is its own. @param {Element} element */
 function rowOf(element) {
-  const holder = holderOf(element);
+  let holder = holderOf(element);
+  // An item of a row's menu says nothing but its own name.
+  const isBare = (/** @type {Element} */ item) => item.localName === "li" && item.textContent?.trim() === element.textContent?.trim();
+  const outer = holder && isBare(holder.element) && holder.element.parentElement?.closest("tr, [role=row]");
+  if (outer) holder = { element: outer, kind: "row" };
   if (holder?.kind !== "row") return { all: [], own: [] };
   const inner = [element, ...labelsOf(element)].flatMap(textsOf);
   const isRecord = roleOf(holder.element) === "row";
@@ -75,6 +80,20 @@ const fieldsOf = remembered((/** @type {Element} */ form) => {
 });
 
 /** @param {Element} element */
+function columnOf(element) {
+  const cell = /** @type {HTMLTableCellElement | null} */ (element.closest("td"));
+  const headings = cell?.closest("table")?.rows[0]?.cells;
+  const heading = headings?.length === cell?.parentElement?.childElementCount ? headings?.[cell?.cellIndex ?? -1] : null;
+  return heading?.localName === "th" ? clip(tidy(heading.textContent ?? ""), 60) : "";
+}
+
+/** @param {Element} element */
+function submitting(element) {
+  const form = element.matches(SUBMITS) && /** @type {HTMLInputElement} */ (element).form;
+  return form ? { submits: true, only_submit: firstShown(Array.from(form.querySelectorAll(SUBMITS)), 2).length < 2 } : {};
+}
+
+/** @param {Element} element */
 function traits(element) {
   const own = box(faceOf(element) ?? element);
   const block = nearest(parentOf(element), (each) => (each.textContent?.trim().length ?? 0) > (element.textContent?.trim().length ?? 0));
@@ -83,7 +102,12 @@ function traits(element) {
   const dialog = element.closest("dialog, [role=dialog], [role=alertdialog]");
   const holder = holderOf(element);
   const icon = element.querySelector("use, img, svg, i");
+  const text = element.matches("a, button") ? clip(tidy(element.textContent?.slice(0, 200) ?? ""), 60) : "";
+  const column = columnOf(element);
   return {
+    ...(text && text !== shortName(element) && { text }),
+    ...(column && { column }),
+    ...submitting(element),
     tag: element.localName,
     attributes: Object.fromEntries(TELLING_ATTRIBUTES.filter((name) => element.hasAttribute(name)).map((name) => [name, clip(attribute(element, name), 120)])),
     key: keyOf(element),
@@ -109,6 +133,7 @@ export function fingerprint(element) {
   const others = new Set(around(element).flatMap((side) => [...firstShown(side, NEAR), ...firstShown(side, ALIKE, isAlike)]));
   return {
     ...traits(element),
+    ...(!element.matches("a, button") && { title: clip(tidy(document.querySelector("h1")?.textContent?.slice(0, 200) || document.title), 60) }),
     row: rowOf(element).own.slice(0, 4).map((text) => clip(text, 60)),
     others: Array.from(others, (other) => [shortName(other), keyOf(other)]),
   };

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from pagewitness.browser.document import Objection
-from pagewitness.checks.healing.effects import difference
 from pagewitness.checks.healing.proposal import Proposal, can_heal, propose, target_text
-from pagewitness.checks.lock import Recorded, effects_of
+from pagewitness.checks.lock import Effects, Recorded, effects_of
 from pagewitness.checks.model import Instruction, Line
 from pagewitness.checks.running.attempt import Attempt, Driver
 from pagewitness.core.errors import PagewitnessError
@@ -53,16 +54,16 @@ class Healing(Driver):
             _add_hint(attempt, f"It may now be {after} (score {proposal.score:.2f}). --heal tries that.")
         else:
             shown = Healed(target_text(step, proposal.key), after, item.place.line, round(proposal.score, 2))
-            await self._try(attempt, item, healed, recorded, shown)
+            await self._try(attempt, item, healed, partial(proposal.why_not, recorded.effects), shown)
 
     async def _try(
-        self, attempt: Attempt, item: Line | Instruction, step: Step, recorded: Recorded, shown: Healed
+        self, attempt: Attempt, item: Line | Instruction, step: Step, judge: Callable[[Effects], str], shown: Healed
     ) -> None:
         failed = attempt.played.pop()
         played = await attempt.perform(item, step)
         record = played.record
         record.findings[:0] = failed.record.findings  # What went wrong while it waited still counts.
-        if why_not := record.failure or difference(recorded.effects, effects_of(record, attempt.generaliser())):
+        if why_not := record.failure or judge(effects_of(record, attempt.generaliser())):
             record.failure = f"{failed.record.failure} {shown.after} was tried in its place, but is not the same."
             record.hint = f"{why_not[0].upper()}{why_not[1:].removesuffix('.')}."
             return

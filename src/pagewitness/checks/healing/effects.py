@@ -2,37 +2,79 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
+from enum import IntEnum
 from itertools import takewhile
+from operator import eq
 
-from pagewitness.checks.lock import Effects
-from pagewitness.checks.saving.detours import READS
+from pagewitness.checks.healing.addresses import has_moved
+from pagewitness.checks.healing.words import changed_meaning, is_opposite, likeness
+from pagewitness.checks.lock import Effects, Recorded
+from pagewitness.core.requests import READS
 from pagewitness.core.text import fold, quote
 
 
-def is_verifiable(effects: Effects) -> bool:
-    return bool(effects.url or effects.downloads or _writes(effects))
+class Proof(IntEnum):
+    """How well a wrong choice would show."""
+
+    NONE = 0
+    EFFECTS = 1
+    ADDRESS = 2  # The step only followed a link, to an address that stands for one page.
 
 
-def difference(recorded: Effects, seen: Effects) -> str:
-    """The first way in which they differ; empty when they agree."""
-    if recorded.url != seen.url:
+def proof_of(recorded: Recorded) -> Proof:
+    effects, target = recorded.effects, recorded.target
+    if effects.downloads or _writes(effects):
+        return Proof.EFFECTS
+    if not effects.url:
+        return Proof.NONE
+    attributes = target.fingerprint.get("attributes") if target else None
+    link = str(attributes.get("href", "")) if isinstance(attributes, dict) else ""
+    # An id, a query and an anchor are not recorded.
+    return Proof.ADDRESS if link and not re.search(r"\?|#(?![/!])", link) and "*" not in effects.url else Proof.EFFECTS
+
+
+def difference(recorded: Effects, seen: Effects, *, has_its_name: bool = False) -> str:
+    """The first way in which they differ; empty when they agree.
+
+    An element that still `has_its_name` is known as well as any target is. Its routes may have moved, and it need
+    only have its main effects.
+    """
+    is_same: Callable[[str, str], bool] = has_moved if has_its_name else eq
+    if bool(recorded.url) != bool(seen.url) or not is_same(recorded.url, seen.url):
         was, now = (f"went to {each.url}" if each.url else "stayed on the page" for each in (recorded, seen))
         return f"it {now}, and the recorded step {was}"
-    if missing := sorted(_writes(recorded) - _writes(seen)):
-        return f"it did not send {missing[0]}"
-    if extra := sorted(_writes(seen) - _writes(recorded)):
-        return f"it sent {extra[0]}, which the recorded step did not"
+    wanted, sent = _writes(recorded), _writes(seen)
+    has_main_effect = any(_is_same_request(one, other) for one in wanted for other in sent) if wanted else recorded.url
+    if not (has_its_name and has_main_effect):
+        if missing := sorted(wanted - sent):
+            return f"it did not send {missing[0]}"
+        if extra := sorted(sent - wanted):
+            return f"it sent {extra[0]}, which the recorded step did not"
+        if extra := sorted(set(seen.refused) - set(recorded.refused)):
+            return f"it sent {extra[0]}, which failed"
     if recorded.downloads != seen.downloads:
         return "it did not download the same"
     if recorded.dialog != seen.dialog:
         return f"it opened no {recorded.dialog} dialog" if recorded.dialog else f"it opened a {seen.dialog} dialog"
     # Two buttons of one form often send the same request, and differ only in what the page then says.
-    if recorded.messages and not set(map(fold, recorded.messages)) & set(map(fold, seen.messages)):
+    pairs = [(was, now) for was in recorded.messages for now in seen.messages]
+    if recorded.messages and not any(fold(a) == fold(b) or (has_its_name and _says_the_same(a, b)) for a, b in pairs):
         return f"the page did not say {quote(recorded.messages[-1], 80)}"
     # What else a page reads changes with its design, so reads count only where there is nothing better.
-    if recorded.requests and not is_verifiable(recorded) and not set(recorded.requests) & set(seen.requests):
+    has_only_reads = recorded.requests and not (recorded.url or recorded.downloads or wanted)
+    if has_only_reads and not any(is_same(was, now) for was in recorded.requests for now in seen.requests):
         return f"it did not send {recorded.requests[0]}"
     return ""
+
+
+def _is_same_request(before: str, after: str) -> bool:
+    return before.partition(" ")[0] == after.partition(" ")[0] and has_moved(before, after)
+
+
+def _says_the_same(before: str, after: str) -> bool:
+    return likeness(before, after) >= 0.75 and not is_opposite(before, after) and not changed_meaning(before, after)
 
 
 def _writes(effects: Effects) -> set[str]:

@@ -11,10 +11,11 @@ from pagewitness.browser.locate import Want, find, find_hidden, hit_of
 from pagewitness.browser.refusals import Missing
 from pagewitness.browser.tab import Tab
 from pagewitness.checks import lock
-from pagewitness.checks.healing.choice import is_same_form
-from pagewitness.checks.healing.effects import is_verifiable
+from pagewitness.checks.healing.effects import difference, proof_of
 from pagewitness.checks.healing.search import best_match
 from pagewitness.checks.healing.traits import Traits
+from pagewitness.checks.healing.vetoes import is_same_form
+from pagewitness.checks.healing.words import same_words
 from pagewitness.core.facts import Hit
 from pagewitness.core.steps import Step
 
@@ -35,6 +36,11 @@ class Proposal:
     hit: Hit
     score: float
     doubt: str  # Why it must not be used; empty when it may.
+    has_its_name: bool
+
+    def why_not(self, recorded: lock.Effects, seen: lock.Effects) -> str:
+        """Why the step that was tried does not count; empty if it does."""
+        return difference(recorded, seen, has_its_name=self.has_its_name)
 
     def applied_to(self, step: Step, as_template: Callable[[str], str]) -> Step:
         changes: dict[str, Any] = {self.key: as_template(self.hit.target)}
@@ -61,7 +67,7 @@ async def propose(tab: Tab, step: Step, recorded: lock.Recorded) -> Proposal | N
     if scopes is None or was is None:
         return None
     wanted = Traits.of(was.model_dump())
-    match = await best_match(tab, wanted, scopes, verifiable=is_verifiable(recorded.effects))
+    match = await best_match(tab, wanted, scopes, proof_of(recorded))
     if match is None:
         return None
     hit, doubt = await hit_of(match.element), match.doubt
@@ -69,7 +75,7 @@ async def propose(tab: Tab, step: Step, recorded: lock.Recorded) -> Proposal | N
         doubt = "no target names it alone"
     if not doubt and not step.within and await _is_hidden(tab, getattr(step, key), wanted):
         doubt = "the target is still there, but hidden"
-    return Proposal(key, hit, match.score, doubt)
+    return Proposal(key, hit, match.score, doubt, same_words(wanted.name, hit.name))
 
 
 async def _if_gone(tab: Tab, target: str, want: Want, within: str | None) -> list[Element] | None:
@@ -82,9 +88,10 @@ async def _if_gone(tab: Tab, target: str, want: Want, within: str | None) -> lis
 
 
 async def _is_hidden(tab: Tab, target: str, wanted: Traits) -> bool:
-    """The "Cancel" of another, closed dialog is not the target."""
+    """The "Cancel" of another, closed dialog, or a menu's link of the same name, is not the target."""
     hidden = [Traits.of(await element.call("record")) for element in await find_hidden(tab, target)]
-    return any(not wanted.form or is_same_form(wanted, each) for each in hidden)
+    twins = (each for each in hidden if (each.tag, each.key) == (wanted.tag, wanted.key))
+    return any(not wanted.form or is_same_form(wanted, each) for each in twins)
 
 
 async def _names_only(tab: Tab, hit: Hit, element: Element, want: Want, key: str) -> bool:

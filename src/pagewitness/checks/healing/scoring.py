@@ -11,7 +11,7 @@ from pagewitness.checks.healing.words import likeness, spaced
 
 _IDENTIFIERS = {"data-testid": 2.5, "name": 2.0, "href": 2.0, "id": 1.5}
 _LABELS = ("aria-label", "title", "placeholder", "alt")
-_GENERATED = re.compile(r"^[:«_]|\d{3}|[-_:]\d+$|[0-9a-f]{8}|[a-z]\d+[a-z]|\d[a-z]+\d")
+_GENERATED = re.compile(r"^[:«_]|\d{3}|[-_:]\d+$|[0-9a-f]{8}|\d[a-z]|[b-df-hj-np-tv-xz]{5}")
 _FAR = 600  # Pixels.
 
 
@@ -45,6 +45,10 @@ def _parts(before: Traits, after: Traits) -> Iterator[tuple[float, float]]:
 def _surroundings(before: Traits, after: Traits) -> Iterator[tuple[float, float]]:
     if before.row:
         yield 1.5, sum(text in after.row for text in before.row) / len(before.row)
+    if before.column:
+        yield 0.7, likeness(before.column, after.column)
+    if before.submits:
+        yield 0.5, after.submits
     if before.neighbours:
         yield 0.7, overlap(spaced(" ".join(before.neighbours)).split(), spaced(" ".join(after.neighbours)).split())
     for was, now in zip(before.between, after.between, strict=False):
@@ -60,9 +64,13 @@ def _surroundings(before: Traits, after: Traits) -> Iterator[tuple[float, float]
 
 
 def name_likeness(before: Traits, after: Traits) -> float:
-    """The old name may live on as a tooltip or a placeholder."""
-    hints = (0.9 * likeness(before.name, after.attributes[name]) for name in _LABELS if name in after.attributes)
-    return max([likeness(before.name, after.name), *hints])
+    """The old name may live on as a tooltip or a placeholder, and the new one may have been one."""
+    pairs = [*((before.name, hint) for hint in _hints(after)), *((hint, after.name) for hint in _hints(before))]
+    return max([likeness(before.name, after.name), *(0.9 * likeness(*pair) for pair in pairs)])
+
+
+def _hints(element: Traits) -> list[str]:
+    return [hint for hint in (element.text, *map(element.attributes.get, _LABELS)) if hint]
 
 
 def identifier(element: Traits, name: str) -> str:

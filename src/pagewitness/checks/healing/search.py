@@ -9,6 +9,7 @@ from typing import Any
 from pagewitness.browser.document import Element, Objection, Replaced
 from pagewitness.browser.tab import Tab
 from pagewitness.checks.healing.choice import choose
+from pagewitness.checks.healing.effects import Proof
 from pagewitness.checks.healing.traits import Traits
 
 MAX_CANDIDATES = 400  # In each frame.
@@ -35,8 +36,8 @@ async def candidates_for(tab: Tab, wanted: Traits, scopes: list[Element] | None 
 
 
 async def best_match(
-    tab: Tab, wanted: Traits, scopes: list[Element] | None = None, *, verifiable: bool = False
+    tab: Tab, wanted: Traits, scopes: list[Element] | None = None, proof: Proof = Proof.NONE
 ) -> Match | None:
     elements = await candidates_for(tab, wanted, scopes)
-    choice = choose(wanted, [Traits.of(element.facts) for element in elements], verifiable=verifiable)
+    choice = choose(wanted, [Traits.of(element.facts) for element in elements], proof)
     return Match(elements[choice.index], choice.score, choice.doubt) if choice else None

@@ -17,8 +17,13 @@ class Traits(BaseModel):
     attributes: dict[str, str] = {}
     key: str = ""  # Its test id, name, address or id.
     icon: str = ""
+    text: str = ""  # What it shows, when that is not its name.
+    column: str = ""  # The heading of its table's column.
+    submits: bool = False
+    only_submit: bool = False  # Its form has no other such button.
     neighbours: list[str] = []  # Texts in the block around it.
     between: list[str] = []  # The names of the controls before and after it.
+    title: str = ""  # The page's.
     section: str = ""
     dialog: str = ""
     form: str = ""
@@ -42,6 +47,8 @@ class Traits(BaseModel):
         """Roles between which a redesign moves freely are one kind."""
         if self.attributes.get("type") == "file":
             return "file"
+        if self.tag == "option":
+            return "option"
         return next((kind for kind, roles in _KINDS.items() if self.role in roles), self.role)
 
 

@@ -40,20 +40,27 @@ _THINGS = _groups(
 )
 # One of these, gained or lost, makes another thing of a name: "Email" is not "Backup email".
 _QUALIFIERS = frozenset(
-    """not don without as all every everyone everywhere another other others again repeat retype confirmation backup
-    secondary alternative alternate second draft template old current first last middle billing shipping
+    """not don without never as all every everyone everywhere another other others again repeat retype confirmation
+    backup secondary alternative alternate second draft template old current first last middle billing shipping
     min max minimum maximum from until up down left right on off public private later only
     advanced bulk selected test""".split()  # noqa: SIM905
 )
 # Any form may end in "Save" or "Continue", whatever its button said before.
 _FORM_ENDS = [{plain, verb} for plain in ("save", "next") for verb in ("save", "add", "edit", "send", "login")]
+_EVERYDAY = {"save", "add", "edit", "send", "next", "open", "select", "search", "start", "accept", "import"}
+_NEGATIONS = frozenset(("not", "don", "without", "never"))
+_NEGATING = ("un", "de", "dis", "in")
 _FILLER = frozenset("a an the this that your my our to of for in with please now here me s go".split())  # noqa: SIM905
+_PLAIN = frozenset("full short enter type address number text name optional required is or and what".split())  # noqa: SIM905
 _DESTRUCTIVE = re.compile(
     r"\b(?:delet|remov|destroy|eras|discard|purg|wipe|trash|revok|terminat|deactivat|unpublish|uninstall|unsubscrib"
     r"|archive\b|reset|clear\b|drop\b|ban\b|block\b|suspend|refund|overwrit|revert|empty\b|kick\b"
     r"|(?:close|cancel) (?:\w+ )?(?:account|order|subscription|plan|booking)"
     r"|lösch|entfern|verwerf|supprim|effac|elimin|borrar|exclui|apagar|verwijder|usuń|удал)"
     r"|删除|刪除|移除|清空|削除|삭제|🗑"
+)
+_HARMLESS = re.compile(
+    r"\b(?:clear|reset|remove) (?:all |the |this )?(?:filter|search|selection|sort|zoom)", re.IGNORECASE
 )
 
 
@@ -97,26 +104,59 @@ def _word_likeness(word: str, other: str) -> float:
         return 1
     if {word, other} in _FORM_ENDS:
         return 0.5
-    return min(len(word), len(other)) > 4 and word[:2] == other[:2] and SequenceMatcher(None, word, other).ratio() > 0.8
+    shorter = min(len(word), len(other))
+    if shorter >= 6 and word[: shorter - 1] == other[: shorter - 1]:  # "promote" and "promotion"
+        return 0.9
+    return shorter > 4 and word[:2] == other[:2] and SequenceMatcher(None, word, other).ratio() > 0.8
 
 
 def is_destructive(text: str) -> bool:
-    return bool(_DESTRUCTIVE.search(spaced(text)) or _DESTRUCTIVE.search(text))
+    return any(_DESTRUCTIVE.search(_HARMLESS.sub("", each)) for each in (spaced(text), text))
 
 
-def contradiction(before: str, after: str, *, acts: bool) -> str:
-    """Why the two names cannot mean the same; empty if they can. Verbs count when the control `acts`."""
+def same_wording(before: str, after: str) -> bool:
+    """But for order and filler: "Add a user" and "Add user"."""
+    old, new = (set(spaced(name).split()) - _FILLER for name in (before, after))
+    return likeness(before, after) == 1 or old == new != set()
+
+
+def new_subjects(before: str, after: str) -> set[str]:
+    """The gained words that may make it a name of something else: "company" in "Company name", and not "full"."""
+    old = words_of(before)
+    gained = (word for word in words_of(after) if not any(_word_likeness(word, other) for other in old))
+    return set(gained) - set(_ACTIONS.values()) - _PLAIN
+
+
+def same_words(before: str, after: str) -> bool:
+    """But for order, synonyms and filler: "Add a user" and "New user"."""
+    return likeness(before, after) == 1 or set(words_of(before)) == set(words_of(after)) != set()
+
+
+def is_opposite(before: str, after: str) -> bool:
+    old, new = set(words_of(before)), set(words_of(after))
+    return any(prefix + a == b or prefix + b == a for a in old for b in new - old for prefix in _NEGATING)
+
+
+def changed_action(before: str, after: str, *, leniently: bool = False) -> bool:
+    """`leniently`, one everyday verb may have replaced another: "Create" may be "Send invitation", never "Cancel"."""
+    old, new = set(words_of(before)), set(words_of(after))
+    verbs = set(_ACTIONS.values())
+    if old <= new and len(old & verbs) == 1 and spaced(after).partition(" ")[0] == ("no" if "cancel" in old else "yes"):
+        verbs -= {"accept", "reject"}  # "No, cancel" is "Cancel", and "Yes, send" is "Send".
+    lost, gained = (old - new) & verbs, (new - old) & verbs
+    if not old & verbs or not gained:
+        return False
+    if not lost:  # "Edit" may become "View and edit", and "Save" not "Save and send".
+        return not (leniently and gained <= {"open", "edit", "select"})
+    return not (lost | gained in _FORM_ENDS or (leniently and lost | gained <= _EVERYDAY))
+
+
+def changed_meaning(before: str, after: str, *, leniently: bool = False) -> str:
+    """Why the two names cannot be of one thing; empty if they can. `leniently`, only a negation counts."""
     old, new = set(words_of(before)), set(words_of(after))
     lost, gained = old - new, new - old
-    if any(prefix + a == b or prefix + b == a for a in old for b in gained for prefix in ("un", "de", "dis", "in")):
-        return "it says the opposite"
-    verbs = set(_ACTIONS.values())
-    if not lost and len(old & verbs) == 1 and spaced(after).partition(" ")[0] == ("no" if "cancel" in old else "yes"):
-        verbs -= {"accept", "reject"}  # "No, cancel" is "Cancel", and "Yes, send" is "Send".
-    if acts and old & verbs and gained & verbs and not (lost & verbs and (lost | gained) & verbs in _FORM_ENDS):
-        return "it is another action"
     if any(word.isdigit() for word in lost) and any(word.isdigit() for word in gained):
         return "it has another number"
-    if qualifiers := sorted((lost | gained) & _QUALIFIERS if old & new else ()):
+    if qualifiers := sorted((lost | gained) & (_NEGATIONS if leniently else _QUALIFIERS) if old & new else ()):
         return f'only one of the two says "{qualifiers[0]}"'
     return ""

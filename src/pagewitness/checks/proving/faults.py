@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import quote, quote_plus, urlsplit
 
-from pagewitness.checks.saving.detours import READS
+from pagewitness.core.requests import READS
 
 Kind = Literal["error", "lost", "empty"]
 _WORDS: dict[Kind, str] = {"error": "fails with a 500", "lost": "is lost", "empty": "comes back empty"}

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from pagewitness.core.facts import StepRecord
+from pagewitness.core.requests import READS
 
-READS = ("GET", "HEAD", "OPTIONS")
 _LOOKS = ("hover", "scroll")
 _SETS = {"fill": "fill", "select": "select", "check": "tick", "uncheck": "tick"}
 

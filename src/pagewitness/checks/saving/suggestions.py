@@ -6,8 +6,9 @@ import re
 
 from pagewitness.checks.general import Generaliser
 from pagewitness.checks.lock import is_effect
-from pagewitness.checks.saving.detours import READS, is_link
+from pagewitness.checks.saving.detours import is_link
 from pagewitness.core.facts import Message, StepRecord
+from pagewitness.core.requests import READS
 from pagewitness.core.steps import Step
 from pagewitness.core.targets import parse_target
 from pagewitness.core.text import quote
