@@ -30,7 +30,7 @@ async def test_every_kind_of_step_is_replayed(replay, site, project):
     [check] = (await replay()).checks
 
     assert (check.verdict, check.reason) == ("passed", "")
-    assert 'click button "Drop" in row "A-17"' in [step.text for step in check.steps]
+    assert 'click button "Drop" in row "A\\*"' in [step.text for step in check.steps]
 
 
 async def test_a_problem_fails_a_check_unless_it_was_expected_or_allowed(replay, site, write):

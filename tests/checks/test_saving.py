@@ -120,3 +120,28 @@ async def test_commands_can_be_switched_off(replay, write, project):
     [check] = (await replay(changes={"disabled": ["commands"]})).checks
 
     assert (check.verdict, (project / "ran").exists()) == ("blocked", False)
+
+
+async def test_a_star_from_the_page_is_no_wildcard_in_a_saved_check(agent, site, replay, project):
+    def serve(star):
+        return site.serve(
+            f"""<table><tr><td>A{star}<td><input aria-label='Title{star}'><tr><td>B<td><input aria-label='Title{star}'>
+            </table><p role=status id=said></p>
+            <button onclick="said.textContent = 'Rated 5{star} at 12:30'; location.hash = '/a{star}'">Rate</button>""",
+            "/",
+        )
+
+    page = await agent.act({"open": serve("*")})
+    await agent.act({"fill": ref_in(page, r"Title\*"), "value": "Emma"}, {"click": "Rate"})
+    await agent.call("checks", action="save", path="a")
+
+    assert steps_in(project / "a.check.yaml")[1:] == [
+        {"fill": r'textbox "Title\*"', "in": r'row "A\*"', "value": "Emma"},
+        {"click": "Rate"},
+        {"expect_url": "/#/a%2A"},
+        {"expect": r'"Rated 5\* at *"'},
+    ]
+    assert (await replay()).verdict == "passed"
+    await agent.act({"open": serve("-b")}, {"click": "Rate"})
+    for step in steps_in(project / "a.check.yaml")[1:]:
+        assert "click" in step or (await agent.act({**step, "timeout": 0})).startswith("FAILED"), step

@@ -139,3 +139,18 @@ def test_an_alias_bomb_in_a_file_of_steps_is_refused(cli):
     done = cli("act", "-", input=f"- mock: GET /a\n  body:\n    - &a0 x\n{levels}")
 
     assert (done.returncode, "aliases expanded" in done.stderr) == (2, True)
+
+
+async def test_a_remembered_star_is_no_wildcard_and_a_written_one_is(agent):
+    await agent.show(r"<p id=code>A*</p><h1>Ada</h1><h2>C:\temp</h2><input aria-label=Code value=A*>")
+    await agent.act({"remember": "css=#code", "name": "code"})
+    for step in ({"expect": 'heading "${code}"'}, {"expect": "css=h1", "text": "${code}"}):
+        assert (await agent.act({**step, "timeout": 0})).startswith("FAILED"), step
+    true = [{"expect": target} for target in ("${code}", 'heading "A*"', r"C:\*", "css=[value='${code}']")]
+    assert (await agent.act(*true, {"expect": "Code", "value": "${code}"})).startswith("OK")
+
+
+async def test_a_password_with_a_star_is_masked_where_the_page_shows_it(agent):
+    await agent.show("<input type=password aria-label=Word oninput='said.textContent = value'><p id=said></p>")
+
+    assert "orchard" not in await agent.act({"fill": "Word", "value": "plum*orchard"})

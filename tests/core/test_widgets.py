@@ -138,7 +138,7 @@ async def test_a_row_that_fades_out_is_no_message_that_came_and_went(agent):
 async def test_a_required_field_goes_by_its_label_without_the_star(agent):
     await agent.show("<label>Title<b>*</b> <input></label><label>Title tag <input></label><p>notes.txt*</p>")
 
-    assert '"Title*" [e1] = "Home"' in await agent.act({"fill": 'textbox "Title"', "value": "Home"})
+    assert r'"Title\*" [e1] = "Home"' in await agent.act({"fill": 'textbox "Title"', "value": "Home"})
     assert (await agent.act({"expect": "notes.txt", "timeout": 0.1})).startswith("FAILED")
 
 

@@ -13,7 +13,7 @@ from playwright.async_api import ElementHandle, Error, Frame
 
 from pagewitness.browser.bundle import witness_script
 from pagewitness.core.errors import Refused
-from pagewitness.core.text import one_line, quote
+from pagewitness.core.text import one_line, quote, quote_name
 from pagewitness.replies.lines import label
 
 if TYPE_CHECKING:
@@ -146,7 +146,7 @@ class Element:
             f"{facts['role']} {quote(facts['name'], 80)}" if not facts["name"] else label(facts["role"], facts["name"])
         )
         hint = f" hint={quote(facts['hint'])}" if facts["hint"] else ""
-        return f"{text} [{self.ref}]{hint}" + (f" in {quote(facts['context'])}" if facts["context"] else "")
+        return f"{text} [{self.ref}]{hint}" + (f" in {quote_name(facts['context'])}" if facts["context"] else "")
 
     async def call(self, name: str, **wish: Any) -> Any:
         return await self.document.call(name, handle=self.handle, **wish)

@@ -10,6 +10,7 @@ from pagewitness.browser.document import Element, Next, Objection, Replaced
 from pagewitness.browser.refusals import NotYet, refusal_for
 from pagewitness.browser.tab import Interrupted
 from pagewitness.core.targets import parse_target
+from pagewitness.core.text import unescape_stars
 
 Point = tuple[float, float]
 Button = Literal["left", "right", "middle"]
@@ -55,7 +56,7 @@ def _words_asked(attempt: Attempt) -> str:
     if attempt.step.verb not in ("click", "hover"):
         return ""
     target = parse_target(attempt.step.subject)
-    return target.value if target.kind == "text" else ""
+    return unescape_stars(target.value) if target.kind == "text" else ""
 
 
 async def _middle_of(element: Element) -> Point:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from copy import copy
 from typing import Any
 from urllib.parse import quote, quote_plus, urlsplit
 
 from pagewitness.checks.templates import literal
 from pagewitness.core.facts import Exchange
 from pagewitness.core.redaction import MASK, Redactor, mask_fields
-from pagewitness.core.requests import short_url
+from pagewitness.core.requests import escape_url_stars, short_url
+from pagewitness.core.text import escape_stars
 from pagewitness.core.variables import REFERENCE
 
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -33,11 +35,19 @@ class Generaliser:
         self._templates: dict[str, str] = {}
         self._typed: set[str] = set()
         self._ids: set[str] = set()
+        self._for_patterns = False
+
+    def for_patterns(self) -> Generaliser:
+        """For expectations, where a star from the page must be no wildcard. A lock's texts are only compared."""
+        twin = copy(self)
+        twin._for_patterns = True
+        return twin
 
     def name_value(self, value: str, name: str) -> None:
         """From here on, the value stands for the variable."""
         if len(value.strip()) >= _MIN_VALUE_LENGTH:
-            self._templates |= dict.fromkeys((quote_plus(value), quote(value), value), f"${{{name}}}")
+            forms = (quote_plus(value), quote(value), escape_stars(value), value)
+            self._templates |= dict.fromkeys(forms, f"${{{name}}}")
 
     def keep(self, typed: str) -> None:
         """What a step typed is the same in every run, even if it looks like an id or a date."""
@@ -63,8 +73,13 @@ class Generaliser:
             return [self.data(item) for item in value]
         return self.text(value) if isinstance(value, str) else value
 
+    def name(self, seen: str) -> str:
+        """A template for a pattern that fits this text alone."""
+        return _between_references(self.text(seen), escape_stars)
+
     def message(self, seen: str) -> str:
         def loosen(part: str) -> str:
+            part = escape_stars(part) if self._for_patterns else part
             part = _CHANGING.sub(lambda found: found[0] if self._was_typed(found[0]) else "*", part)
             return re.sub(r"(?<![\w.,])\d+(?![\w]|[.,]\d)", lambda n: "*" if n[0] in self._ids else n[0], part)
 
@@ -76,7 +91,8 @@ class Generaliser:
         route = f"#{parts.fragment.partition('?')[0]}" if parts.fragment.startswith(("/", "!")) else ""
         path = short_url(parts._replace(query="", fragment="").geturl(), page) + route
         self._ids.update(found for found in _ID_SEGMENT.findall(path) if not self._was_typed(found))
-        return _between_references(self.text(path), lambda part: _ID_SEGMENT.sub("*", part)).replace(MASK, "*")
+        escape = escape_url_stars if self._for_patterns else str
+        return _between_references(self.text(path), lambda part: _ID_SEGMENT.sub("*", escape(part))).replace(MASK, "*")
 
     def request(self, exchange: Exchange, page: str) -> str:
         return f"{exchange.method} {self.address(exchange.url, page)} {exchange.status}"

@@ -10,6 +10,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar, cast
 from urllib.parse import quote, quote_plus
 
+from pagewitness.core.text import escape_stars, quote_name
+
 MASK = "•••"
 # A shorter text turns up all over a page by chance, and masking it there would give it away.
 MIN_SECRET_LENGTH = 4
@@ -81,6 +83,9 @@ def _written_forms(secret: str) -> Iterator[str]:
     secret = secret.encode(errors="replace").decode()
     for plain in (secret, " ".join(secret.split())):
         yield plain
+        # As a name in a reply or a target, and that again inside JSON.
+        for name in (escape_stars(plain), quote_name(plain)[1:-1]) if "*" in plain else ():
+            yield from (name, json.dumps(name)[1:-1], json.dumps(name, ensure_ascii=False)[1:-1])
         for ascii_only in (True, False):
             escaped = json.dumps(plain, ensure_ascii=ascii_only)[1:-1]
             yield from (escaped, escaped.replace("/", "\\/"), json.dumps(escaped, ensure_ascii=ascii_only)[1:-1])

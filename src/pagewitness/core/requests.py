@@ -54,16 +54,25 @@ def url_matches(pattern: str, url: str) -> bool:
             f"{actual.scheme}://{actual.netloc}" if actual.netloc or actual.scheme == "file" else f"{actual.scheme}:"
         )
         places = [origin + own_path, *([origin] if own_path == "/" else [])]
-    if path and not any(matches(unquote(path), place) for place in places):
+    if path and not any(matches(_decoded(path), place) for place in places):
         # A pattern such as `*page=2*` speaks of the whole address.
-        return pattern.startswith("*") and matches(unquote(pattern), unquote(url))
+        return pattern.startswith("*") and matches(_decoded(pattern), unquote(url))
     if has_query and not _query_matches(query, actual.query):
         return False
-    return not has_fragment or matches(unquote(fragment), unquote(actual.fragment))
+    return not has_fragment or matches(_decoded(fragment), unquote(actual.fragment))
+
+
+def escape_url_stars(url: str) -> str:
+    return url.replace("*", "%2A")
+
+
+def _decoded(pattern: str) -> str:
+    """An encoded star is no wildcard."""
+    return unquote(re.sub("%2[Aa]", r"\\*", pattern))
 
 
 def _query_matches(pattern: str, query: str) -> bool:
-    if matches(unquote(pattern), unquote(query)):
+    if matches(_decoded(pattern), unquote(query)):
         return True
     return sorted(parse_qsl(pattern, keep_blank_values=True)) == sorted(parse_qsl(query, keep_blank_values=True))
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pagewitness.core.errors import BadInput
-from pagewitness.core.text import quote
+from pagewitness.core.text import quote, quote_pattern
 
 # ARIA's roles, and ours for what ARIA has no word: `clickable` and `iframe`.
 _ROLE_WORDS = """alert alertdialog application article banner blockquote button canvas caption cell checkbox clickable
@@ -43,9 +43,9 @@ class Target:
             case "ref":
                 return self.value
             case "role":
-                return f"{self.role} {quote(self.value)}"
+                return f"{self.role} {quote_pattern(self.value)}"
             case "text":
-                return self.role or quote(self.value)
+                return self.role or quote_pattern(self.value)
             case _:
                 return f"{self.kind}={quote(self.value)[1:-1]}"
 
@@ -69,6 +69,10 @@ def parse_target(text: str) -> Target:
     return Target("text", text, role=text if text in ROLES else "")
 
 
+def is_selector(text: str) -> bool:
+    return bool(_SELECTOR.fullmatch(text.strip()))
+
+
 def _selector(kind: str, value: str) -> Target:
     if kind == "at":
         if not (point := _POINT.fullmatch(value)):
@@ -80,7 +84,9 @@ def _selector(kind: str, value: str) -> Target:
 
 
 def _unescape(name: str) -> str:
+    # JSON has no `\*`, which has to reach the matcher as it is.
+    as_json = re.sub(r"\\.", lambda escape: "\\\\*" if escape[0] == "\\*" else escape[0], name)
     try:
-        return str(json.loads(f'"{name}"'))
+        return str(json.loads(f'"{as_json}"'))
     except ValueError:
         return name  # Typed by hand, with bare quotes or backslashes.

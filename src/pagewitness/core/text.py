@@ -8,6 +8,7 @@ import re
 # What JSON leaves raw, yet breaks a line, reorders it or cannot be encoded.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]")
 _CONTROL = re.compile("[\x00-\x1f]")
+_WILDCARD = re.compile(r"(?<!\\)\*")
 
 
 def _escape(match: re.Match[str]) -> str:
@@ -28,6 +29,24 @@ def quote(text: str, limit: int | None = None) -> str:
     return to_json(clip(text, limit) if limit else text)
 
 
+def quote_name(text: str, limit: int | None = None) -> str:
+    """A page's text, quoted so that it means only itself when it is copied into a target."""
+    return escape_stars(quote(text, limit))
+
+
+def quote_pattern(pattern: str) -> str:
+    return quote(pattern).replace("\\\\*", "\\*")
+
+
+def escape_stars(text: str) -> str:
+    """The pattern that stands for exactly this text."""
+    return text.replace("*", "\\*")
+
+
+def unescape_stars(pattern: str) -> str:
+    return pattern.replace("\\*", "*")
+
+
 def one_line(text: str, limit: int = 300) -> str:
     """Text for the end of one of our lines, where quotes would only add escapes."""
     return _CONTROL.sub(_escape, _UNSAFE.sub(_escape, clip(" ".join(text.split()), limit)))
@@ -39,10 +58,16 @@ def fold(text: str) -> str:
 
 
 def matches(pattern: str, text: str) -> bool:
-    """Whether the whole text fits the pattern, in which `*` stands for anything."""
-    first, *rest = pattern.split("*")
+    r"""Whether the whole text fits the pattern, in which `*` stands for anything and `\*` for a star."""
+    parts = [unescape_stars(part) for part in _WILDCARD.split(pattern)]
+    # Where the text has that very backslash, as for `C:\*`, it was no escape.
+    return _has_parts(text, parts) or ("\\*" in pattern and _has_parts(text, pattern.split("*")))
+
+
+def _has_parts(text: str, parts: list[str]) -> bool:
+    first, *rest = parts
     if not rest:
-        return pattern == text
+        return first == text
     *middle, last = rest
     if not text.startswith(first):
         return False

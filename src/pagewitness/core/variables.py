@@ -5,14 +5,16 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from pagewitness.core.errors import Refused, did_you_mean
+from pagewitness.core.requests import escape_url_stars
 from pagewitness.core.steps import Step
-from pagewitness.core.text import matches, quote
+from pagewitness.core.targets import is_selector
+from pagewitness.core.text import escape_stars, matches, quote
 
 if TYPE_CHECKING:
     from pagewitness.core.settings import Secret
@@ -22,6 +24,21 @@ REFERENCE = re.compile(r"\$\$\{|\$\{([^{}]*)\}")
 
 def is_json(body: str) -> bool:
     return body.lstrip().startswith(("{", "["))
+
+
+def _in_json(value: str) -> str:
+    return json.dumps(value, ensure_ascii=False)[1:-1]
+
+
+def _escapes(step: Step) -> dict[str, Callable[[str], str]]:
+    """The texts of the step that are patterns, each with the way to write a star in it."""
+    targets = ["within", "into", "to", *(["subject"] if step.spec.takes == "target" else [])]
+    keys = ["text", *(key for key in targets if not is_selector(getattr(step, key) or ""))]
+    keys += ["subject"] if step.verb in ("expect_title", "expect_download") else []
+    escapes: dict[str, Callable[[str], str]] = {key: escape_stars for key in keys if getattr(step, key)}
+    if step.verb in ("expect_url", "expect_request", "mock"):
+        escapes["subject"] = escape_url_stars
+    return escapes
 
 
 class Variables(dict[str, str]):
@@ -59,16 +76,23 @@ class Variables(dict[str, str]):
         is_free = step.verb in ("type", "expect_js")
         rest = replace(step, value=None, body=None, subject="" if is_free else step.subject)
         filled = rest.map_text(lambda text: self._fill(text, strict=True))
+        # What was remembered came from the page, so it is never a pattern.
+        patterns: dict[str, Any] = {
+            key: self._fill(getattr(step, key), escape=escape) for key, escape in _escapes(step).items()
+        }
+        filled = replace(filled, **patterns)
         if is_free:
             filled = replace(filled, subject=self._fill(step.subject, used if step.verb == "type" else None))
         if step.value is not None:
             filled = replace(filled, value=self._fill(step.value, used if step.verb != "upload" else None))
         if step.body is not None:
             secrets = used if step.verb == "request" else None
-            filled = replace(filled, body=self._fill(step.body, secrets, is_json(step.body)))
+            filled = replace(filled, body=self._fill(step.body, secrets, _in_json if is_json(step.body) else str))
         return filled, used
 
-    def _fill(self, text: str, secrets: set[str] | None = None, in_json: bool = False, strict: bool = False) -> str:
+    def _fill(
+        self, text: str, secrets: set[str] | None = None, escape: Callable[[str], str] = str, strict: bool = False
+    ) -> str:
         def value_of(found: re.Match[str]) -> str:
             if found[1] is None:
                 return "${"
@@ -81,7 +105,7 @@ class Variables(dict[str, str]):
                 raise Refused(f"There is no variable {quote(name, 40)}.{did_you_mean(name, self)}", hint=hint)
             if value is None:
                 return found[0]
-            return json.dumps(value, ensure_ascii=False)[1:-1] if in_json else value
+            return escape(value)
 
         return REFERENCE.sub(value_of, text)
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from pagewitness.core.text import count_of, quote
+from pagewitness.core.text import count_of, quote, quote_name
 
 Node = dict[str, Any]
 RefOf = Callable[[str], str]
@@ -57,8 +57,8 @@ def lines_of(nodes: list[Node], *, full: bool = False) -> list[Line]:
 def label(role: str, name: str, handle: str = "", hint: str = "", limit: int = 120) -> str:
     """An element as every reply prints it."""
     if role == "text" and not handle:
-        return quote(name, limit)
-    text = f"{role} {quote(name, limit)}" if name or (handle and role != "iframe") else role
+        return quote_name(name, limit)
+    text = f"{role} {quote_name(name, limit)}" if name or (handle and role != "iframe") else role
     return text + (f" \x00{handle}\x00" if handle else "") + (f" hint={quote(hint, limit)}" if hint else "")
 
 
@@ -126,7 +126,7 @@ class _Writer:
             more = f" +{node['optionCount'] - len(shown)}" if node["optionCount"] > len(shown) else ""
             words.append(f"of {' '.join(quote(option, 40) for option in shown)}{more}")
         if node.get("context") and not inline:
-            words.append(f"in {quote(node['context'])}")
+            words.append(f"in {quote_name(node['context'])}")
         return " ".join(words)
 
 

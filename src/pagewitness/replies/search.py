@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from pagewitness.core.text import fold
+from pagewitness.core.text import fold, unescape_stars
 from pagewitness.replies.lines import Line
 
 _FIELDS = "textbox searchbox combobox spinbutton"
@@ -48,8 +48,8 @@ _FILLER = frozenset(("the", "a", "an", "for", "of", "to", "on", "in", "with", "ç
 
 def search(lines: Sequence[Line], query: str) -> list[Line]:
     """Lines that hold the text itself, in the page's order; failing that, the best fits for a description."""
-    wanted = fold(query).strip("\"'")
-    texts = [(line, fold(line.bare.replace('\\"', '"'))) for line in lines if not line.skipped]
+    wanted = fold(unescape_stars(query)).strip("\"'")
+    texts = [(line, fold(unescape_stars(line.bare).replace('\\"', '"'))) for line in lines if not line.skipped]
     if exact := [line for line, text in texts if wanted in text or wanted in text.replace('"', "")]:
         return exact
     roles, words = _understand(wanted)

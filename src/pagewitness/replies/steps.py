@@ -12,7 +12,7 @@ from pagewitness.core.facts import Dialog, Download, Finding, Hit, Outcome, Step
 from pagewitness.core.redaction import MASK, mask_fields
 from pagewitness.core.steps import Step
 from pagewitness.core.targets import parse_target
-from pagewitness.core.text import count_of, fold, one_line, quote
+from pagewitness.core.text import count_of, fold, one_line, quote, unescape_stars
 from pagewitness.replies.lines import label
 
 MAX_FINDINGS = 8
@@ -104,7 +104,7 @@ def _was_loose(record: StepRecord) -> bool:
     if not record.hit or not asked or record.step.spec.group == "expectation" or "${" in asked:
         return False
     target = parse_target(asked)
-    return target.kind == "text" and fold(target.value).rstrip(":") != fold(record.hit.name).rstrip(":")
+    return target.kind == "text" and fold(unescape_stars(target.value)).rstrip(":") != fold(record.hit.name).rstrip(":")
 
 
 def describe_finding(finding: Finding) -> str:

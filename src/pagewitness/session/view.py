@@ -11,7 +11,7 @@ from pagewitness.browser.tab import Tab
 from pagewitness.core.errors import Refused
 from pagewitness.core.redaction import mask_fields
 from pagewitness.core.requests import short_url
-from pagewitness.core.text import count_of, one_line, quote
+from pagewitness.core.text import count_of, one_line, quote_name
 from pagewitness.replies.budget import cost, count_that_fit, fit_outline, tokens
 from pagewitness.replies.difference import changes_between, word_changes
 from pagewitness.replies.lines import Line, RefOf
@@ -59,7 +59,7 @@ class View:
             return self._whole(outline, lines, budget)
         heading = [self._heading(outline)] if before.url != outline.url else []
         if not heading and before.title != outline.title and not _is_same_but_for_numbers(before.title, outline.title):
-            heading = [f"~ title {quote(outline.title, 100)}"]
+            heading = [f"~ title {quote_name(outline.title, 100)}"]
         wall = wall_notice(outline.title, lines) if changes or heading else []
         is_new_wall = wall and not wall_notice(before.title, before.lines)
         return [*heading, *(wall if is_new_wall else ()), *word_changes(changes, budget, outline.ref_of)]
@@ -73,7 +73,7 @@ class View:
     def is_shown_in(self, tab: Tab) -> Callable[[str], bool]:
         """Tells whether a text is in the tab's outline as it was last read."""
         text = "\n".join(line.bare for line in self._seen[tab.id].lines) if tab.id in self._seen else ""
-        return lambda wanted: all(quote(word)[1:-1] in text for word in wanted.split())
+        return lambda wanted: all(quote_name(word)[1:-1] in text for word in wanted.split())
 
     async def _read(self, tab: Tab, since: float) -> tuple[Outline, list[Line]]:
         outline = await read_outline(tab, since=since, baseline=True)
@@ -94,7 +94,7 @@ class View:
     def _heading(self, outline: Outline) -> str:
         url, self._last_url = short_url(outline.url, self._last_url), outline.url
         tab = f" {outline.tab.id}" if len(self._browser.tabs) > 1 else ""
-        return f"page{tab} {quote(outline.title, 100)} {one_line(mask_fields(url), 200)}"
+        return f"page{tab} {quote_name(outline.title, 100)} {one_line(mask_fields(url), 200)}"
 
     def first_of(self, items: Sequence[Line | str], budget: int, ref_of: RefOf = str) -> list[str]:
         """As many as fit. The rest wait for `more`."""

@@ -11,7 +11,7 @@ from pagewitness.core.errors import Refused
 from pagewitness.core.facts import Finding, StepRecord
 from pagewitness.core.reply import Reply
 from pagewitness.core.steps import Step
-from pagewitness.core.text import quote
+from pagewitness.core.text import quote_name
 from pagewitness.replies import steps as words
 from pagewitness.replies.budget import tokens
 from pagewitness.session.session import Session
@@ -96,6 +96,6 @@ async def _page_lines(
 def _passed_messages(session: Session, tab: Tab, messages: list[tuple[str, str]]) -> list[str]:
     is_shown = session.view.is_shown_in(tab) if messages else bool
     gone = {text: role for role, text in reversed(messages) if not is_shown(text)}
-    return [f"came and went: {role} {quote(text)}".replace(":  ", ": ", 1) for text, role in gone.items()][
+    return [f"came and went: {role} {quote_name(text)}".replace(":  ", ": ", 1) for text, role in gone.items()][
         :_MAX_MESSAGES
     ][::-1]

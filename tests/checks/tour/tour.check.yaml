@@ -33,6 +33,8 @@ steps:
   - expect: Twice
   - click: link "Rows"
   - expect_download: "*.csv"
+  - expect: cell "A\*"
+    count: 1
   - remember: testid=code
     name: code
   - click: button "Drop"

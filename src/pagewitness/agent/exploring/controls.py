@@ -16,7 +16,7 @@ from pagewitness.browser.tab import Tab
 from pagewitness.checks.healing.words import is_destructive
 from pagewitness.checks.templates import literal
 from pagewitness.core.steps import Step
-from pagewitness.core.text import quote
+from pagewitness.core.text import quote_name
 from pagewitness.replies.lines import Node
 
 _MAX_CONTROLS = 300
@@ -71,7 +71,7 @@ async def controls_of(tab: Tab, leave: Leave, is_in_app: Callable[[str], bool]) 
         options = tuple(each for each in node.get("options", ()) if leave.destructive or not is_destructive(each))
         if not facts or not (step := _step(node, facts["type"], options, outline.ref_of(node["handle"]))):
             continue
-        label, href = f"{node['role']} {quote(node['name'] or node.get('hint', ''), 60)}", facts["href"]
+        label, href = f"{node['role']} {quote_name(node['name'] or node.get('hint', ''), 60)}", facts["href"]
         is_here = href.partition("#")[0] == tab.url.partition("#")[0] and not re.search("#[/!]", href)
         leads_away = bool(href) and not is_here and not href.startswith("javascript:")
         key = pattern_of(href if leads_away else f"{urlsplit(tab.url).path} {label}")

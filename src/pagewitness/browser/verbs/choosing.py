@@ -15,7 +15,7 @@ from pagewitness.browser.reading import all_nodes, read_outline
 from pagewitness.browser.refusals import NotYet, ambiguous, offer
 from pagewitness.core.errors import Refused
 from pagewitness.core.targets import parse_target
-from pagewitness.core.text import fold, quote
+from pagewitness.core.text import fold, quote, quote_name
 
 MAX_UPLOAD_BYTES = 1_000_000_000
 _GONE = "it went away before it could be read back"
@@ -112,7 +112,7 @@ async def _choose_by_hand(attempt: Attempt, element: Element, value: str) -> Non
 
     async def pick() -> None:
         if len(options := await candidates()) > 1:
-            raise ambiguous(parse_target(quote(value)), len(options), options)
+            raise ambiguous(parse_target(quote_name(value)), len(options), options)
         if not options:
             raise NotYet(f"{element} has no option {quote(value, 80)}.")
         if "selected" not in (await attempt.ask(options[0], "facts"))["states"] or not is_open:
@@ -131,7 +131,7 @@ async def _choose_by_hand(attempt: Attempt, element: Element, value: str) -> Non
 
 
 async def _options_named(attempt: Attempt, value: str) -> list[Element]:
-    found = await find(attempt.tab, quote(value), "option")
+    found = await find(attempt.tab, quote_name(value), "option")
     return [each for each in found.elements if fold(each.facts["name"]) == fold(value)] or found.elements
 
 

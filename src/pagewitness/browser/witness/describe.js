@@ -11,7 +11,7 @@ import { nameOf, shownName } from "./names.js";
 import { checkedState, hasFocus, isControl, roleOf, shownRole, statesOf, valueOf } from "./roles.js";
 import { isSecret } from "./secrets.js";
 import { faceOf, isVisible } from "./sight.js";
-import { clip, linesOf, textOf } from "./text.js";
+import { clip, escapeStars, linesOf, textOf } from "./text.js";
 
 /** @typedef {import("./match.js").Target} Target */
 
@@ -51,7 +51,7 @@ export function selectorFor(element) {
 }
 
 /** @param {string} kind @param {string} value @returns {Target} */
-const target = (kind, value, role = "") => ({ kind, value, role, whole: true });
+const target = (kind, value, role = "") => ({ kind, value: kind === "role" || kind === "text" ? escapeStars(value) : value, role, whole: true });
 
 /** Ways to name the element, the most readable first. @param {Element} element */
 function namings(element) {

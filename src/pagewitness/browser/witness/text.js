@@ -56,11 +56,21 @@ export function showsAnyText(root) {
   return found;
 }
 
-/** Whether the whole text fits a pattern in which `*` stands for anything. @param {string} pattern @param {string} text */
+/** The pattern that stands for exactly this text. @param {string} text */
+export const escapeStars = (text) => text.replaceAll("*", "\\*");
+
+/** Whether the whole text fits a pattern in which `*` stands for anything and `\*` for a star. @param {string} pattern @param {string} text */
 export function fits(pattern, text) {
-  if (pattern === text) return true;
-  const parts = pattern.split("*");
-  if (parts.length < 2 || !text.startsWith(parts[0])) return false;
+  if (!pattern.includes("*")) return pattern === text;
+  // Where the text has that very backslash, as for `C:\*`, it was no escape.
+  if (hasParts(text, pattern.split("*"))) return true;
+  return pattern.includes("\\*") && hasParts(text, pattern.split(/(?<!\\)\*/).map((part) => part.replaceAll("\\*", "*")));
+}
+
+/** @param {string} text @param {string[]} parts */
+function hasParts(text, parts) {
+  if (parts.length < 2) return parts[0] === text;
+  if (!text.startsWith(parts[0])) return false;
   let position = parts[0].length;
   for (const part of parts.slice(1, -1)) {
     position = text.indexOf(part, position);

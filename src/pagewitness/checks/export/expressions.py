@@ -14,7 +14,7 @@ from pagewitness.checks.model import Check
 from pagewitness.checks.templates import Scope, substitute
 from pagewitness.core.errors import BadInput
 from pagewitness.core.targets import Target, parse_target
-from pagewitness.core.text import fold
+from pagewitness.core.text import escape_stars, fold, unescape_stars
 from pagewitness.core.variables import REFERENCE
 
 _HOLDERS = ("row", "listitem", "dialog", "alertdialog")
@@ -60,11 +60,18 @@ class Expressions:
             self.declarations.append(self.code.declare(self.remember(name), value))
         return self._names[name]
 
-    def text(self, template: str) -> str:
+    def _in_pattern(self, name: str) -> str:
+        """What was remembered came from the page, so a star in it is no wildcard."""
+        value = self.variable(name)
+        is_written = name in self._variables or name == "unique" or name.startswith(("env.", "secret."))
+        return value if is_written else self.code.call("verbatim", value)
+
+    def text(self, template: str, *, is_pattern: bool = False) -> str:
+        variable = self._in_pattern if is_pattern else self.variable
         pieces, position = [], 0
         for found in REFERENCE.finditer(template):
             pieces.append((template[position : found.start()], False))
-            pieces.append(("${", False) if found[1] is None else (self.variable(found[1].strip()), True))
+            pieces.append(("${", False) if found[1] is None else (variable(found[1].strip()), True))
             position = found.end()
         pieces.append((template[position:], False))
         return self.code.string([piece for piece in pieces if piece[0]])
@@ -88,7 +95,7 @@ class Expressions:
         return self.code.beside(self.text(Path(os.path.relpath(home / template, self._folder)).as_posix()))
 
     def pattern(self, helper: str, template: str) -> str:
-        return self.code.call(helper, self.text(template))
+        return self.code.call(helper, self.text(template, is_pattern=True))
 
     def target(self, template: str) -> Target:
         whole = parse_target(self.filled(template))
@@ -119,8 +126,8 @@ class Expressions:
                 return self._by_role(scope, target.role, self._whole(target))
             case "text" if target.role and alone:
                 return code.method(scope, "get_by_role", code.text(target.role))
-            case "text" if known and known.role != "clickable" and _is_part(target.value, known.name):
-                return self._by_role(scope, known.role, self.pattern("whole", known.name))
+            case "text" if known and known.role != "clickable" and _is_part(unescape_stars(target.value), known.name):
+                return self._by_role(scope, known.role, self.pattern("whole", escape_stars(known.name)))
             case "text":
                 return code.call(finder, scope, self._whole(target), wait=finder == "control")
             case "testid":

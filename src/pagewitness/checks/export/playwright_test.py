@@ -96,13 +96,13 @@ class _Test:
             words = [request.method or "*", request.url, *([request.status.replace("xx", "*")] * bool(request.status))]
             if request.status >= "4":
                 self.expected.append(write.text(" ".join(words)))
-            answer = code.call("answer", *map(write.text, words))
+            answer = code.call("answer", *(write.text(word, is_pattern=True) for word in words))
             action[:] = code.during(action, "response", write.new_name("answered"), answer, timeout=timeout)
             return []
         name = write.new_name("downloaded")
         action[:] = code.during(action, "download", name, timeout=timeout)
         file = code.attribute(f"{name}.value" if isinstance(code, Python) else f"await {name}", "suggested_filename")
-        return [code.assertion(code.call("like", write.text(step.subject), file))]
+        return [code.assertion(code.call("like", write.text(step.subject, is_pattern=True), file))]
 
     def _request_text(self, step: Step) -> str:
         return self.write.filled(step.subject) if "${" in step.subject.partition("/")[0] else step.subject
@@ -239,7 +239,7 @@ class _Test:
         if status and status >= 400:
             self.expected.append(write.text(f"{request.method or '*'} {request.url} {status}"))
         body = None if step.body is None else write.text(step.body)
-        where = (write.text(request.method or "*"), write.text(request.url))
+        where = (write.text(request.method or "*"), write.text(request.url, is_pattern=True))
         options = {"status": status and str(status), "body": body, "delay": _milliseconds(step.delay)}
         return self.code.call(
             "mock", "page", *where, wait=True, **{key: value or None for key, value in options.items()}
@@ -271,8 +271,9 @@ class _Test:
         subject = write.text(step.subject) if step.spec.takes != "target" else ""
         match step.verb:
             case "expect_url":
+                pattern = write.text(step.subject, is_pattern=True)
                 return [
-                    code.eventually(code.call("url_fits", subject, code.attribute("page", "url")), subject, timeout)
+                    code.eventually(code.call("url_fits", pattern, code.attribute("page", "url")), subject, timeout)
                 ]
             case "expect_title":
                 title = write.pattern("whole", step.subject)

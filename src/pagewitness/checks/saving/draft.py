@@ -24,7 +24,7 @@ from pagewitness.core.facts import StepRecord
 from pagewitness.core.redaction import Redactor
 from pagewitness.core.requests import short_url
 from pagewitness.core.steps import Step
-from pagewitness.core.text import count_of, fold, one_line, quote
+from pagewitness.core.text import count_of, fold, one_line, quote, quote_pattern
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,7 +108,7 @@ class _Drafter:
             )
         own = {other.step.verb for other in _until_next_action(later)}
         last = not any(other.step.spec.group != "setting" for other in later)
-        for suggestion in suggest(record, self.general, last=last):
+        for suggestion in suggest(record, self.general.for_patterns(), last=last):
             if suggestion.verb not in own:
                 self.entries.append(
                     Entry(replace(suggestion, tab=step.tab if step.tab != "new" else None), "suggested")
@@ -126,7 +126,7 @@ class _Drafter:
         for value in sorted(sent, key=lambda value: self.general.template(value) == value):
             if echo := next((pair for pair in self._source.shown if fold(pair[1]) == fold(value)), None):
                 role = "" if echo[0] == "text" else f"{echo[0]} "
-                self.entries.append(Entry(Step("expect", role + quote(self.general.text(value))), "suggested"))
+                self.entries.append(Entry(Step("expect", role + quote_pattern(self.general.name(value))), "suggested"))
                 self._echoed.append(value)
                 return
 

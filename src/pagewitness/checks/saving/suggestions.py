@@ -11,7 +11,7 @@ from pagewitness.core.facts import Message, StepRecord
 from pagewitness.core.requests import READS
 from pagewitness.core.steps import Step
 from pagewitness.core.targets import parse_target
-from pagewitness.core.text import quote
+from pagewitness.core.text import quote, quote_pattern
 
 _MAX_REQUESTS = 2
 _MAX_MESSAGE_LENGTH = 200
@@ -71,4 +71,4 @@ def _last_word(record: StepRecord, *, wrote: bool) -> Message | None:
 def _as_target(text: str) -> str:
     target = parse_target(text)
     as_it_is = target.kind == "text" and not target.role and not target.whole and "*" not in text
-    return text if as_it_is else quote(text)
+    return text if as_it_is else quote_pattern(text)
