@@ -154,3 +154,25 @@ async def test_a_password_with_a_star_is_masked_where_the_page_shows_it(agent):
     await agent.show("<input type=password aria-label=Word oninput='said.textContent = value'><p id=said></p>")
 
     assert "orchard" not in await agent.act({"fill": "Word", "value": "plum*orchard"})
+
+
+async def test_input_that_a_dialog_cut_short_is_read_back_after_the_answer(agent):
+    page = """<input aria-label=Name oninput="if (!confirm('Sure?')) value = ''">
+        <input aria-label=Late oninput="setTimeout(() => { alert('Wait'); if (!confirm('Sure?')) value = '' })">
+        <input aria-label=Code oninput="if (value == 'a' && !confirm('Sure?')) value = ''">
+        <input aria-label=Day type=datetime-local onchange="if (!confirm('Sure?')) value = ''">
+        <select aria-label=Plan onchange="if (!confirm('Sure?')) value = 'Free'">
+        <option>Free<option value=t>Team</select>
+        <input aria-label=Terms type=checkbox onclick="return confirm('Sure?')">"""
+    for answer, outcome in (("accept", "OK"), ("dismiss", "FAILED")):
+        await agent.show(page)
+        for steps in (
+            [{"fill": "Name", "value": "Ada"}],
+            [{"fill": "Late", "value": "Ada"}, {"dialog": "accept"}],
+            [{"type": "abc", "into": "Code"}],
+            [{"fill": "Day", "value": "2026-03-14 13:45"}],
+            [{"select": "Plan", "value": "t"}],
+            [{"check": "Terms"}],
+        ):
+            assert (await agent.act(*steps)).startswith("OK"), steps
+            assert (await agent.act({"dialog": answer})).startswith(outcome), steps

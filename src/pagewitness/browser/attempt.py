@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from pagewitness.browser.browser import Browser
@@ -104,6 +105,23 @@ class Attempt:
 
     def mark_delivered(self) -> None:
         self.delivered, self._is_settled = True, False
+
+    @contextmanager
+    def after_a_dialog(self, read_back: Callable[[], Awaitable[None]]) -> Iterator[None]:
+        """If a dialog cuts the input inside short, the step that answers it runs `read_back`."""
+
+        async def later() -> list[str]:
+            self.record = replace(self.record, notes=[], messages=[])  # The step's own has been reported.
+            await read_back()
+            return self.record.notes
+
+        try:
+            yield
+        except Interrupted as interruption:
+            if interruption.why != "dialog" or not self.delivered:
+                raise
+            self.tab.read_back = later
+            self.record.notes.append("it is read back once the dialog is answered")
 
     async def settle(self, seconds: float | None = None, *, field: Element | None = None) -> None:
         """Wait for what the input so far has caused. A `field` will be read back next."""

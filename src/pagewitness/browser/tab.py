@@ -46,6 +46,8 @@ class Tab:
         self.acted_at = 0.0  # When the last action began, on the page's clock.
         self.loads = 0
         self.dialog: Dialog | None = None
+        # Reads back the input that the dialog cut short, and returns notes on it.
+        self.read_back: Callable[[], Awaitable[list[str]]] | None = None
         self.navigating = ""  # The address that the tab is on its way to.
         self.crashed = False
         self.messages: deque[Message] = deque(maxlen=20)  # Since the last action, whether or not still shown.
@@ -225,6 +227,10 @@ class Tab:
             message = f"The tab is still waiting for {quote(self.navigating, 150)}."
             return Interrupted("navigation", message, "Try again with a longer timeout, or open another page.")
         return None
+
+    def raise_for_dialog(self) -> None:
+        if (obstacle := self.obstacle()) and obstacle.why == "dialog":
+            raise obstacle
 
     async def arrive(self, seconds: float) -> None:
         """Wait for a navigation that is under way, and raise if the page still cannot answer."""

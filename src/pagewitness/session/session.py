@@ -202,6 +202,7 @@ class Session:
             await observer.before_step(record)
         if step.spec.group == "action" and step.verb != "dialog":
             self.last_action, tab.acted_at = record.number, tab.now()
+            tab.read_back = None
             tab.messages.clear()
             tab.expected_messages.clear()
         return Attempt(self.browser, tab, step, record, self.variables, secrets, self.last_action)
@@ -214,6 +215,8 @@ class Session:
             is_done = attempt.step.verb in ("click", "press", "open", "reload", "back", "forward", "drag", "dialog")
             if not attempt.delivered or interruption.why == "crash":
                 raise
+            if interruption.why == "dialog" and attempt.step.verb == "fill":
+                raise  # It came with the click for the focus, so the value was never entered.
             if interruption.why == "closed" and self.browser.context is None:
                 raise Refused("The browser ended during the step, which may have been done.") from None
             if not is_done:

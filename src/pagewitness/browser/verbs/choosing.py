@@ -30,6 +30,7 @@ async def _present(attempt: Attempt, element: Element, name: str, **wish: object
             found = await find(attempt.tab, hit.target, "any", hit.within)
             if found.count == 1 and found.elements[0].facts["context"] == element.facts["context"]:
                 return await found.elements[0].call(name, **wish)
+    attempt.tab.raise_for_dialog()
     attempt.record.notes.append(_GONE)
     return None
 
@@ -38,53 +39,73 @@ async def check(attempt: Attempt) -> None:
     wanted = attempt.step.verb == "check"
     word = "checked" if wanted else "unchecked"
 
-    async def once() -> Element | None:
+    element: Element
+
+    async def once() -> bool:
+        nonlocal element
         element = await attempt.element(attempt.step.subject, "check", "readField")
         field = await attempt.ask(element, "readField")
         if field["checked"] is None:
             raise Refused(f"{element} is no checkbox, radio or switch.", hint="Use `click`.")
         if field["checked"] is wanted:
-            return None
+            return False
         if not wanted and element.facts["role"] == "radio":
             raise Refused(f"{element} cannot be unchecked.", hint="Check another of its group.")
         await pointer.click(attempt, element)
-        return element
+        return True
 
-    if (element := await attempt.keep_trying(once)) is None:
-        attempt.record.notes.append(f"it was already {word}")
-        return
-    await attempt.settle(field=element)
-    field = await _present(attempt, element, "readField")
-    if isinstance(field, dict) and field["checked"] is not wanted:
-        raise Refused(f"{element} was clicked, but is not {word}.")
+    async def read_back() -> None:
+        await attempt.settle(field=element)
+        field = await _present(attempt, element, "readField")
+        if isinstance(field, dict) and field["checked"] is not wanted:
+            raise Refused(f"{element} was clicked, but is not {word}.")
+
+    with attempt.after_a_dialog(read_back):
+        if await attempt.keep_trying(once):
+            await read_back()
+        else:
+            attempt.record.notes.append(f"it was already {word}")
 
 
 async def select(attempt: Attempt) -> None:
     values = list(attempt.step.all_values)
+    element: Element
+    chosen: str | None = None  # What a native select is to show.
 
-    async def prepare() -> tuple[Element, str | None]:
-        found = await attempt.element(attempt.step.subject, "select", "fieldIn")
-        facts = await attempt.ask(found, "fieldIn")
+    async def prepare() -> None:
+        nonlocal element, chosen
+        element, chosen = await attempt.element(attempt.step.subject, "select", "fieldIn"), None
+        facts = await attempt.ask(element, "fieldIn")
         if facts["field"]["kind"] != "select":
-            return found, None
-        element = Element(found.document, facts)
+            return
+        element = Element(element.document, facts)
         await pointer.aim(attempt, element, press=False)
+        chosen = await attempt.ask(element, "labelsToChoose", values=values)
         was_delivered, attempt.delivered = attempt.delivered, True
         try:
-            return element, await attempt.ask(element, "chooseOptions", values=values)
+            await attempt.ask(element, "chooseOptions", values=values)
         except NotYet:
             attempt.delivered = was_delivered
             raise
 
-    element, chosen = await attempt.keep_trying(prepare)
-    if chosen is None:
+    async def read_back() -> None:
+        if chosen is None:
+            for value in values:
+                if await _present(attempt, element, "showsChoice", value=value) is False:
+                    raise Refused(f"{element} does not show {quote(value, 80)}.")
+            return
+        await attempt.settle(field=element)
+        field = await _present(attempt, element, "readField")
+        if isinstance(field, dict) and field["value"] != chosen:
+            raise Refused(f"{element} did not keep the choice: it shows {quote(field['value'] or '', 100)}.")
+
+    with attempt.after_a_dialog(read_back):
+        await attempt.keep_trying(prepare)
+        if chosen is not None:
+            await read_back()
+            return
         for value in values:
             await _choose_by_hand(attempt, element, value)
-        return
-    await attempt.settle(field=element)
-    field = await _present(attempt, element, "readField")
-    if isinstance(field, dict) and field["value"] != chosen:
-        raise Refused(f"{element} did not keep the choice: it shows {quote(field['value'] or '', 100)}.")
 
 
 async def _choose_by_hand(attempt: Attempt, element: Element, value: str) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import re
 from contextlib import suppress
 from typing import Any
@@ -79,16 +80,22 @@ async def fill(attempt: Attempt) -> None:
     if field["kind"] == "slider":
         await _slide(attempt, element, value)
         return
-    if field["kind"] == "set":
-        attempt.mark_delivered()
-        value = await attempt.ask(element, "setField", value=value)
-    else:
-        if field["kind"] == "editor":
-            await attempt.deliver(keyboard.press("ControlOrMeta+a"))
-            await element.document.call("drawn")  # Editors learn of a selection a moment later.
-        await attempt.deliver(_insert(element.document, value) if value else keyboard.press("Delete"))
-    if (shown := await _read_back(attempt, element)) is not None:
-        _compare(attempt, element, field, value, shown)
+    wanted = await attempt.ask(element, "valueToSet", value=value) if field["kind"] == "set" else value
+
+    async def read_back() -> None:
+        if (shown := await _read_back(attempt, element)) is not None:
+            _compare(attempt, element, field, wanted, shown)
+
+    with attempt.after_a_dialog(read_back):
+        if field["kind"] == "set":
+            attempt.mark_delivered()
+            await attempt.ask(element, "setField", value=value)
+        else:
+            if field["kind"] == "editor":
+                await attempt.deliver(keyboard.press("ControlOrMeta+a"))
+                await element.document.call("drawn")  # Editors learn of a selection a moment later.
+            await attempt.deliver(_insert(element.document, value) if value else keyboard.press("Delete"))
+        await read_back()
 
 
 async def _read_back(attempt: Attempt, element: Element) -> str | None:
@@ -102,6 +109,7 @@ async def _read_back(attempt: Attempt, element: Element) -> str | None:
     with suppress(Objection, Refused):
         if (focused := await element.document.call("focusedField")) and focused["name"] == element.facts["name"]:
             return str(focused["field"]["value"] or "")
+    attempt.tab.raise_for_dialog()
     attempt.record.notes.append("the field went away before it could be read back")
     return None
 
@@ -145,11 +153,20 @@ async def _slide(attempt: Attempt, element: Element, value: str) -> None:
     except ValueError:
         raise Refused(f"{element} takes a number.") from None
     seen: list[float] = []
-    while (now := await attempt.ask(element, "sliderValue")) != goal:
-        if now in seen or now is None or len(seen) >= _MAX_SLIDER_KEYS:
-            raise Refused(f"{element} stopped at {now}, not {value}.", hint="Choose a value on its scale, or drag it.")
-        seen.append(now)
-        await attempt.deliver(attempt.tab.page.keyboard.press("ArrowRight" if now < goal else "ArrowLeft"))
+
+    def stopped_at(now: float | None) -> Refused:
+        return Refused(f"{element} stopped at {now}, not {value}.", hint="Choose a value on its scale, or drag it.")
+
+    async def read_back() -> None:
+        if (now := await attempt.ask(element, "sliderValue")) != goal:
+            raise stopped_at(now)
+
+    with attempt.after_a_dialog(read_back):
+        while (now := await attempt.ask(element, "sliderValue")) != goal:
+            if now in seen or now is None or len(seen) >= _MAX_SLIDER_KEYS:
+                raise stopped_at(now)
+            seen.append(now)
+            await attempt.deliver(attempt.tab.page.keyboard.press("ArrowRight" if now < goal else "ArrowLeft"))
 
 
 async def _focus_for_keys(attempt: Attempt, text: str) -> tuple[Element, Field] | None:
@@ -179,15 +196,32 @@ async def _focus_for_keys(attempt: Attempt, text: str) -> tuple[Element, Field] 
 async def type_text(attempt: Attempt) -> None:
     text = attempt.step.subject
     focus = await _focus_for_keys(attempt, text)
-    await attempt.deliver(
-        _type(focus[0].document if focus else attempt.tab.main, text), seconds=len(text) * _SECONDS_PER_KEY
-    )
-    if focus is None or focus[1]["kind"] not in ("text", "editor"):
-        attempt.record.notes.append(f"the keys went to {focus[0] if focus else 'the page'}, which is no text field")
+    document, seconds = focus[0].document if focus else attempt.tab.main, len(text) * _SECONDS_PER_KEY
+    is_field = focus is not None and focus[1]["kind"] in ("text", "editor")
+    # Enter and Tab send the field or leave it.
+    if focus is None or not is_field or re.search(r"[\n\t]", text):
+        await attempt.deliver(_type(document, text), seconds=seconds)
+        if not is_field:
+            attempt.record.notes.append(f"the keys went to {focus[0] if focus else 'the page'}, which is no text field")
         return
-    element, field = focus
-    # Enter and Tab send the field or leave it, and a row of one-character boxes passes the focus on.
-    if re.search(r"[\n\t]", text) or (shown := await _read_back(attempt, element)) is None:
+    # The browser goes on with the keys after a dialog, so their end has to be awaited then.
+    typing = asyncio.ensure_future(_type(document, text))
+    typing.add_done_callback(lambda done: done.cancelled() or done.exception())
+
+    async def type_and_read_back() -> None:
+        await attempt.deliver(asyncio.shield(typing), seconds=seconds)
+        await _compare_typed(attempt, *focus, text)
+
+    try:
+        with attempt.after_a_dialog(type_and_read_back):
+            await type_and_read_back()
+    finally:
+        if not attempt.tab.read_back:
+            typing.cancel()
+
+
+async def _compare_typed(attempt: Attempt, element: Element, field: Field, text: str) -> None:
+    if (shown := await _read_back(attempt, element)) is None:
         return
     # A full field may hold the text already. Only typing over a selection rightly changes nothing.
     is_unchanged = field["kind"] == "text" and shown == (field["value"] or "") and not field["hasSelection"]
@@ -196,7 +230,7 @@ async def type_text(attempt: Attempt) -> None:
     if attempt.record.secret:
         attempt.browser.redactor.add(shown)
     holds = "something else" if attempt.record.secret else quote(shown, 200)
-    with suppress(Objection):
+    with suppress(Objection):  # A row of one-character boxes passes the focus on.
         if not (await element.call("readField"))["focused"]:
             attempt.record.notes.append(f"the focus moved on; {element} holds {holds}")
             return

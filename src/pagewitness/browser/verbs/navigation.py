@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from urllib.parse import urljoin, urlsplit
 from urllib.request import url2pathname
@@ -12,7 +12,7 @@ from playwright.async_api import Error
 
 from pagewitness.browser.attempt import Attempt
 from pagewitness.browser.engine import first_line
-from pagewitness.browser.tab import Tab
+from pagewitness.browser.tab import Interrupted, Tab
 from pagewitness.core.errors import Refused, Unavailable
 from pagewitness.core.text import quote
 
@@ -129,3 +129,18 @@ async def answer_dialog(attempt: Attempt) -> None:
     attempt.since = min(attempt.since, tab.acted_at or attempt.since)
     attempt.mark_delivered()
     await tab.answer_dialog(attempt.step.subject == "accept", attempt.step.value)
+    if tab.read_back:
+        await _read_back(attempt, tab, tab.read_back)
+
+
+async def _read_back(attempt: Attempt, tab: Tab, read_back: Callable[[], Awaitable[list[str]]]) -> None:
+    tab.read_back = None
+    await attempt.settle()
+    try:
+        attempt.record.notes += await read_back()
+    except Interrupted as interruption:
+        if interruption.why != "dialog":
+            raise
+        tab.read_back = read_back
+    except Refused as refusal:
+        raise Refused(f"The dialog was answered, but the step before it did not hold: {refusal.message}") from None

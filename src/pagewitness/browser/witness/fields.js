@@ -71,20 +71,24 @@ function announceChange(element) {
   element.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
-/** For dates, colours and ranges, whose keys depend on the locale. @param {Element} element @param {string} value */
-export function setField(element, value) {
+/** The value as a date, colour or range would hold it. @param {Element} element @param {string} value */
+export function valueToSet(element, value) {
   const probe = /** @type {HTMLInputElement} */ (element.cloneNode());
   setValue.call(probe, value);
   const kept = probe.type === "range" ? value.trim() && +probe.value === +value : probe.value === value.toLowerCase().replace(/(\d)[t ](\d)/, "$1T$2").replace("-w", "-W");
   if (!kept) throw new Refusal("format", { type: probe.type, limits: readField(element).limits });
-  focus(element, "none");
-  setValue.call(element, value);
-  announceChange(element);
   return probe.value;
 }
 
+/** For dates, colours and ranges, whose keys depend on the locale. @param {Element} element @param {string} value */
+export function setField(element, value) {
+  focus(element, "none");
+  setValue.call(element, value);
+  announceChange(element);
+}
+
 /** @param {Element} element @param {string[]} values */
-export function chooseOptions(element, values) {
+function optionsFor(element, values) {
   const select = /** @type {HTMLSelectElement} */ (element);
   const options = Array.from(select.options);
   const chosen = values.map((value) => {
@@ -95,10 +99,18 @@ export function chooseOptions(element, values) {
     return option;
   });
   if (chosen.length !== 1 && !select.multiple) throw new Refusal("one-option");
+  return options.filter((option) => chosen.includes(option));
+}
+
+/** What the select would show. @param {Element} element @param {string[]} values */
+export const labelsToChoose = (element, values) => optionsFor(element, values).map((option) => option.label).join(", ");
+
+/** @param {Element} element @param {string[]} values */
+export function chooseOptions(element, values) {
+  const chosen = optionsFor(element, values);
   focus(element, "none");
-  for (const option of options) option.selected = chosen.includes(option);
+  for (const option of Array.from(/** @type {HTMLSelectElement} */ (element).options)) option.selected = chosen.includes(option);
   announceChange(element);
-  return options.filter((option) => chosen.includes(option)).map((option) => option.label).join(", ");
 }
 
 /** Whether a custom select shows a value: in itself, or as a chip beside its text field. @param {Element} element @param {string} value */

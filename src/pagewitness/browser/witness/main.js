@@ -5,7 +5,7 @@ import { brief, facts, inspect, markup, record, tables } from "./describe.js";
 import { run } from "./data.js";
 import { detailsOf } from "./details.js";
 import { adoptRoot, attribute, box, focused, forget, holds, style } from "./dom.js";
-import { chooseOptions, fieldIn, focus, insertText, readField, setField, showsChoice } from "./fields.js";
+import { chooseOptions, fieldIn, focus, insertText, labelsToChoose, readField, setField, showsChoice, valueToSet } from "./fields.js";
 import { candidates } from "./fingerprint.js";
 import { Refusal, documentId, elementOf, handleOf, identityOf } from "./handles.js";
 import { hasInvalidField } from "./invalid.js";
@@ -71,7 +71,9 @@ const calls = {
   readField: ({ handle }) => readField(elementOf(handle)),
   focus: ({ handle, select }) => focus(elementOf(handle), select),
   insertText: ({ text }) => insertText(text),
+  valueToSet: ({ handle, value }) => valueToSet(elementOf(handle), value),
   setField: ({ handle, value }) => setField(elementOf(handle), value),
+  labelsToChoose: ({ handle, values }) => labelsToChoose(elementOf(handle), values),
   chooseOptions: ({ handle, values }) => chooseOptions(elementOf(handle), values),
   showsChoice: ({ handle, value }) => showsChoice(elementOf(handle), value),
   hasInvalidField,
