@@ -1,6 +1,7 @@
 """Cases in which a step could seem to have gone well when it has not."""
 
 import json
+import re
 import threading
 
 import pytest
@@ -176,3 +177,35 @@ async def test_input_that_a_dialog_cut_short_is_read_back_after_the_answer(agent
         ):
             assert (await agent.act(*steps)).startswith("OK"), steps
             assert (await agent.act({"dialog": answer})).startswith(outcome), steps
+
+
+async def test_a_write_that_a_later_step_cuts_off_is_a_problem(agent, site):
+    site.route("/api", gate=threading.Event())
+    url = site.serve(
+        """<a href=?next>Next</a><script>const stop = new AbortController()
+        const post = (path, more) => fetch(path, {method: 'POST', ...more}).catch(() => {})</script>"""
+    )
+
+    async def problems_of(script, *steps):
+        await agent.act({"open": url})
+        await agent.session.browser.current.main.evaluate(f"{script}; fetch(location).then(() => 1)")
+        return re.findall("! .*", await agent.act(*steps))
+
+    for leaving in ({"click": "Next"}, {"reload": True}, {"close_tab": "t1"}):
+        assert await problems_of("post('/api')", leaving) == ["! POST /api -> no answer before the page was left"]
+    harmless = "post('/api?a', {keepalive: true}); navigator.sendBeacon('/api?b'); post('/api', {signal: stop.signal})"
+    stopping = {"expect_js": "stop.abort() ?? fetch(location).then(() => true)"}
+    assert not await problems_of(harmless, stopping, {"reload": True})
+
+
+async def test_a_poll_that_is_cut_off_is_no_problem(agent, site):
+    site.route("/beat")
+    await agent.show(
+        """<p>Hi</p><script>let beats = 0, last = Infinity
+        setInterval(() => beats < last && fetch('/beat', {method: 'POST', body: ++beats}), 60)</script>"""
+    )
+    await agent.act({"expect_js": "beats > 4"})
+    site.route("/beat", gate=threading.Event())
+    await agent.value_of("last = beats + 1")
+
+    assert (await agent.act({"expect_js": "beats == last"}, {"open": site.serve("Hi")})).startswith("OK")

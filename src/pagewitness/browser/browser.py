@@ -23,6 +23,7 @@ from pagewitness.browser.refs import Refs
 from pagewitness.browser.sources import Sources
 from pagewitness.browser.tab import Interrupted, Tab
 from pagewitness.browser.watch import Watch
+from pagewitness.browser.writes import Writes
 from pagewitness.core.errors import Refused
 from pagewitness.core.facts import Message
 from pagewitness.core.redaction import Redactor
@@ -48,7 +49,7 @@ class Browser:
         self.step_number = 0
         self.refs, self.watch, self.sources = Refs(), Watch(self), Sources(self)
         self.network, self.console, self.downloads = Network(self), Console(self), Downloads(self)
-        self.mocks, self.emulation = Mocks(self), Emulation(self)
+        self.mocks, self.emulation, self.writes = Mocks(self), Emulation(self), Writes(self)
         self._tabs_opened = 0
         self._tab_expected_until = 0.0
         self._is_opening = False
@@ -100,6 +101,8 @@ class Browser:
                 tab.add_message(Message("alert" if fact["role"] == "alert" else "status", str(fact["text"])[:300]))
             elif fact["kind"] == "person" and self.on_person and (tab := self.tab_of(source["page"])):
                 self.on_person(tab, tab.document_of(source["frame"]), fact)
+            elif fact["kind"] == "write":
+                self.writes.note(str(fact["label"]), is_spared=bool(fact["spared"]))
             elif fact["kind"] in ("request", "exception"):
                 poll = None if fact["pollSince"] is None else float(fact["pollSince"])
                 texts = {key: str(fact.get(key, "")) for key in ("kind", "label", "stack", "message")}

@@ -31,6 +31,7 @@ class Entry:
     load: int  # Which of its tab's documents sent it. The browser never says that an earlier one's has ended.
     started: float = field(default_factory=time.monotonic)
     response: Response | None = None
+    is_reported: bool = False  # As a write with no answer.
     _body: asyncio.Task[bytes | None] | None = None
 
     @property

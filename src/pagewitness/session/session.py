@@ -205,6 +205,7 @@ class Session:
             tab.read_back = None
             tab.messages.clear()
             tab.expected_messages.clear()
+        self.browser.writes.watch()
         return Attempt(self.browser, tab, step, record, self.variables, secrets, self.last_action)
 
     async def _run(self, attempt: Attempt, handler: Handler) -> None:
@@ -240,6 +241,7 @@ class Session:
                 record.failure, record.hint, record.unavailable = refusal.message, refusal.hint, False
             if tab.take_file_chooser():
                 record.notes.append("it opens a file chooser: use `upload` on it")
+        browser.writes.report_cut_off()
         record.findings += await browser.watch.findings(self._acted_at(attempt))
         record.downloads, record.mocks = browser.downloads.take_finished(), browser.mocks.in_force
         for observer in self.observers:
@@ -263,6 +265,7 @@ class Session:
 
     async def catch_up(self) -> list[Finding]:
         """What went wrong since the last step ended. It is added to that step's record."""
+        self.browser.writes.report_cut_off()
         findings = await self.browser.watch.findings(self._acted_at(None))
         for observer in self.observers:
             await observer.between_steps(findings)

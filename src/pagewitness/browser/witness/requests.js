@@ -28,7 +28,7 @@ function isHabit(method, path) {
 }
 
 /** @param {string} verb @param {string} address */
-function beginRequest(verb, address) {
+function beginRequest(verb, address, keepalive = false) {
   const method = verb.toUpperCase();
   const url = URL.canParse(address, document.baseURI) ? new URL(address, document.baseURI).href.split("#")[0] : address;
   const label = `${method} ${url}`;
@@ -37,6 +37,7 @@ function beginRequest(verb, address) {
   if (polls.size > 100) polls.delete(polls.keys().next().value ?? "");
   polls.delete(label);
   if (isPoll) polls.set(label, work.cause.root);
+  if (method !== "GET") tell({ kind: "write", label, spared: isPoll || keepalive });
   const origin = new Error();
   const failed = () => tell({ kind: "request", label, stack: `${origin.stack}`, pollSince: isPoll ? work.cause.root : null });
   return { work, failed };
@@ -44,7 +45,7 @@ function beginRequest(verb, address) {
 
 wrap(window, "fetch", (original, self, args) => {
   const promise = apply(original, self, args);
-  const { work, failed } = beginRequest(`${args[1]?.method ?? args[0]?.method ?? "GET"}`, `${args[0]?.url ?? args[0]}`);
+  const { work, failed } = beginRequest(`${args[1]?.method ?? args[0]?.method ?? "GET"}`, `${args[0]?.url ?? args[0]}`, !!(args[1]?.keepalive ?? args[0]?.keepalive));
   apply(then, promise, [(/** @type {Response} */ response) => response.status >= 400 && failed(), failed]);
   return carrying(promise, work);
 });
