@@ -171,6 +171,17 @@ async def test_recorded_noise_never_excuses_what_a_step_caused(replay, site, wri
     assert await verdict() == "failed"
 
 
+async def test_a_poll_that_a_click_started_is_never_noise(replay, site, write, project):
+    poll = "setInterval(async () => (failed += !(await fetch('/api/job')).ok), 100)"
+    site.serve(f'<button onclick="{poll}">Start</button><script>let failed = 0</script>', "/")
+    site.route("/break")
+    site.route("/api/job", lambda _: (503 if site.requests_to("/break") else 200, ""))
+    write(a="steps: [{open: /}, {click: Start, timeout: 1}, {request: GET /break}, {expect_js: failed > 1}]")
+
+    assert outcomes(await replay(record=True))["a"][0] == "failed"
+    assert not read_lock(project / "a.check.yaml").noise
+
+
 async def test_the_projects_setup_and_teardown_run_once_around_all(replay, site, write, project):
     site.route("/", "Hi")
     site.route("/reset")

@@ -106,7 +106,7 @@ class Browser:
             elif fact["kind"] in ("request", "exception"):
                 poll = None if fact["pollSince"] is None else float(fact["pollSince"])
                 texts = {key: str(fact.get(key, "")) for key in ("kind", "label", "stack", "message")}
-                self.watch.note({**texts, "pollSince": poll})
+                self.watch.note({**texts, "pollSince": poll, "byInput": bool(fact.get("byInput"))})
 
     def _on_page(self, page: Page) -> None:
         if self.tab_of(page) is None:

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 from pagewitness.browser.console import frames_of
 from pagewitness.browser.network import Entry
 from pagewitness.core.errors import Refused
-from pagewitness.core.facts import ConsoleEntry, Exchange, Finding
+from pagewitness.core.facts import STARTED_BY_STEP, ConsoleEntry, Exchange, Finding
 from pagewitness.core.policy import BLOCKED_MARK
 from pagewitness.core.redaction import mask_fields
 from pagewitness.core.requests import short_url
@@ -80,9 +80,8 @@ class Watch:
         if trouble.level != "exception":
             return Finding("warning", "console", summary, source=source, stack=stack)
         told = self._take(lambda fact: fact["kind"] == "exception" and trouble.text.endswith(fact["message"]))
-        return Finding(
-            "problem", "exception", summary, source=source, background=_is_background(told, since), stack=stack
-        )
+        mark, background = _origin_mark(told, since), _is_background(told, since)
+        return Finding("problem", "exception", summary, source=source, mark=mark, background=background, stack=stack)
 
     def _take(self, fits: Any) -> dict[str, Any]:
         fact = next(filter(fits, self._told), None)
@@ -108,6 +107,7 @@ class Watch:
         summary += exchange.failure or str(exchange.status)
         is_problem = not mark and await self._is_problem(entry)
         severity: Literal["problem", "warning"] = "problem" if is_problem else "warning"
+        mark = _origin_mark(told, since) if is_problem else mark
         return Finding(severity, "request", summary, detail, source, mark, exchange.background, exchange, stack)
 
     async def _is_problem(self, entry: Entry) -> bool:
@@ -153,6 +153,10 @@ def _site(host: str) -> str:
 
 def _is_background(told: dict[str, Any], since: float) -> bool:
     return told.get("pollSince") is not None and told["pollSince"] < since
+
+
+def _origin_mark(told: dict[str, Any], since: float) -> str:
+    return STARTED_BY_STEP if _is_background(told, since) and told["byInput"] else ""
 
 
 def _gist(body: bytes | None, entry: Entry) -> str:

@@ -119,7 +119,7 @@ def _is_asked_for(exchange: Exchange) -> bool:
 
 def noise_of(records: Iterable[StepRecord], general: Generaliser) -> list[str]:
     findings = (finding for record in records for finding in record.findings)
-    return sorted({general.noise(f.summary) for f in findings if f.background and f.severity == "problem"})
+    return sorted({general.noise(f.summary) for f in findings if f.may_be_noise and f.severity == "problem"})
 
 
 def lock_path(check_file: Path) -> Path:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pagewitness.core.steps import Step
 
 Outcome = Literal["OK", "PROBLEM", "FAILED"]
+STARTED_BY_STEP = "a step started it"  # The mark of a problem in a loop that an earlier step's input began.
 
 
 @dataclass(slots=True)
@@ -50,13 +51,17 @@ class Finding:
     detail: str = ""  # The start of the response's body.
     source: str = ""  # `src/App.jsx:45`, through source maps.
     mark: str = ""  # Shown in brackets after the source, such as `mocked`.
-    background: bool = False  # Not caused by a step.
+    background: bool = False  # Not caused by the step in which it came.
     exchange: Exchange | None = None
     stack: tuple[str, ...] = ()  # Every call in the user's own code, innermost first, written like `source`.
 
     @property
     def is_problem(self) -> bool:
         return self.severity == "problem" and not (self.exchange and self.exchange.expected)
+
+    @property
+    def may_be_noise(self) -> bool:
+        return self.background and STARTED_BY_STEP not in self.mark
 
 
 @dataclass(frozen=True, slots=True)

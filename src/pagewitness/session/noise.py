@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from pagewitness.core.excuses import is_excused
-from pagewitness.core.facts import Finding
+from pagewitness.core.facts import STARTED_BY_STEP, Finding
 
 _MAX_KNOWN = 2000
 
@@ -22,6 +22,7 @@ class Noise:
         for finding in findings:
             # A poll's address often holds a counter or the time.
             key = finding.severity + re.sub(r"\d+(?!\d*$)", "0", finding.summary[:300])
+            key += STARTED_BY_STEP * (STARTED_BY_STEP in finding.mark)  # The page's own poll must not stand in for it.
             is_noise = finding.background or (
                 finding.severity == "warning" and finding.kind == "request" and not _is_telling(finding)
             )

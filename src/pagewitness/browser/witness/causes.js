@@ -4,7 +4,8 @@ import { listen, now, soon } from "./natives.js";
 
 /**
  * `root` is when the chain began. A chain is `looping` once it has come round to the same place again.
- * @typedef {{root: number, visits: Map<string, number>, looping: boolean, loading: boolean, guessed: boolean}} Cause
+ * It is `byInput` unless it is known to have begun before any input.
+ * @typedef {{root: number, visits: Map<string, number>, looping: boolean, loading: boolean, guessed: boolean, byInput: boolean}} Cause
  */
 /**
  * Something begun and not finished. `delay` is a timer's; `patience` is how long anything else may take.
@@ -23,7 +24,7 @@ export const openWork = new Set();
 export const waiter = { wake: null };
 export const lastWork = { endedAt: 0 };
 /** Places reached with no known cause, which is how a loop through an API that we don't follow shows.
- * @type {Map<string, {root: number, count: number}>} */
+ * @type {Map<string, {root: number, count: number, byInput: boolean}>} */
 const guesses = new Map();
 /** @type {Cause | null} */
 let current = null;
@@ -31,10 +32,10 @@ let ticket = 0;
 let touched = document.readyState === "complete";
 
 /** @param {boolean} guessed @returns {Cause} */
-const newCause = (guessed) => ({ root: now(), visits: new Map(), looping: false, loading: guessed && !touched, guessed });
+const newCause = (guessed) => ({ root: now(), visits: new Map(), looping: false, loading: guessed && !touched, guessed, byInput: touched });
 
-/** For what arrives unasked, such as a ticker's messages. @type {Cause} */
-export const CHATTER = { root: 0, visits: new Map(), looping: true, loading: false, guessed: false };
+/** For what arrives unasked, such as a ticker's messages. @param {boolean} byInput @returns {Cause} */
+export const chatterCause = (byInput) => ({ root: 0, visits: new Map(), looping: true, loading: false, guessed: false, byInput });
 
 /** Makes a cause the current one for the rest of this task, its microtasks included. @param {Cause} entered */
 export function enter(entered) {
@@ -57,7 +58,7 @@ function guessedRepeats(site, cause) {
   const last = guesses.get(site);
   const count = !last || cause.root - last.root > 1500 ? 0 : last.count + +(last.root !== cause.root);
   if (guesses.size > 500) guesses.clear();
-  guesses.set(site, { root: cause.root, count });
+  guesses.set(site, { root: cause.root, count, byInput: last && count ? last.byInput : cause.byInput });
   return count;
 }
 
@@ -69,7 +70,7 @@ export function begin(kind, site, { label = kind, delay = 0, patience = Infinity
   const repeats = parent.visits.get(site) ?? 0;
   let cause = parent;
   if (site && parent.guessed && !parent.visits.size && guessedRepeats(site, parent) >= FAST_HOPS) {
-    cause = CHATTER;
+    cause = chatterCause(!!guesses.get(site)?.byInput);
   } else if (site) {
     const visits = new Map();
     if (parent.visits.size < 40) parent.visits.forEach((count, place) => visits.set(place, count));

@@ -1,6 +1,6 @@
 // Follows causes through requests, sockets and workers.
 
-import { CHATTER, begin, currentCause, drop, enter, finish } from "./causes.js";
+import { begin, chatterCause, currentCause, drop, enter, finish } from "./causes.js";
 import { apply, listen, now, tell, watchInstances, wrap } from "./natives.js";
 import { shapeOf } from "./text.js";
 import { carrying, followPromises } from "./timers.js";
@@ -39,7 +39,7 @@ function beginRequest(verb, address, keepalive = false) {
   if (isPoll) polls.set(label, work.cause.root);
   if (method !== "GET") tell({ kind: "write", label, spared: isPoll || keepalive });
   const origin = new Error();
-  const failed = () => tell({ kind: "request", label, stack: `${origin.stack}`, pollSince: isPoll ? work.cause.root : null });
+  const failed = () => tell({ kind: "request", label, stack: `${origin.stack}`, pollSince: isPoll ? work.cause.root : null, byInput: work.cause.byInput });
   return { work, failed };
 }
 
@@ -84,13 +84,14 @@ const conversations = new WeakMap();
 function converse(peer, label) {
   /** @type {NonNullable<ReturnType<typeof conversations.get>>} */
   const talk = { began: 0, chatter: new Set() };
+  const unasked = chatterCause(currentCause().byInput);
   conversations.set(peer, talk);
   listen(peer, "message", ({ data }) => {
     const shape = typeof data === "string" ? shapeOf(data.slice(0, 200)).slice(0, 40) : "";
     const asked = talk.asked;
     const isUnasked = !asked || now() - asked.started > 3 * ANSWER_PATIENCE || now() - talk.began > CONVERSATION * 2;
     if (isUnasked && shape && talk.chatter.size < 50) talk.chatter.add(shape);
-    if (isUnasked || talk.chatter.has(shape)) return void enter(CHATTER);
+    if (isUnasked || talk.chatter.has(shape)) return void enter(unasked);
     // An answer often comes in parts: an acknowledgement, then the result.
     finish(asked);
     talk.asked = begin("answer", "", { label, patience: now() - talk.began < CONVERSATION ? QUIET : 0 }, asked.cause);
@@ -133,6 +134,6 @@ if (navigation) listen(navigation, "navigate", (event) => typeof event.downloadR
 /** @param {string} message */
 function noteBackgroundError(message) {
   const cause = currentCause();
-  if (cause.looping) tell({ kind: "exception", message, pollSince: cause.root });
+  if (cause.looping) tell({ kind: "exception", message, pollSince: cause.root, byInput: cause.byInput });
 }
 listen(window, "error", (event) => event.message && noteBackgroundError(`${event.error?.message ?? event.message}`));

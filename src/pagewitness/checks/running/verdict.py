@@ -41,7 +41,7 @@ def excuse_problems(played: Iterable[Played], is_noise: Callable[[Finding], bool
     def excused(finding: Finding) -> Finding:
         if finding.severity == "problem" and not finding.is_problem:
             return replace(finding, severity="warning", mark="expected")
-        if finding.is_problem and finding.background and is_noise(finding):
+        if finding.is_problem and finding.may_be_noise and is_noise(finding):
             return replace(finding, severity="warning", mark="known noise")
         return finding
 
