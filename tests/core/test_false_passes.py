@@ -6,7 +6,9 @@ import threading
 
 import pytest
 
+from pagewitness.core.errors import BadInput
 from pagewitness.core.facts import Finding
+from pagewitness.core.steps import parse_step
 from pagewitness.session.noise import Noise
 from review.projects import commit
 
@@ -209,3 +211,23 @@ async def test_a_poll_that_is_cut_off_is_no_problem(agent, site):
     await agent.value_of("last = beats + 1")
 
     assert (await agent.act({"expect_js": "beats == last"}, {"open": site.serve("Hi")})).startswith("OK")
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        *({"expect": "Total", key: ""} for key in ("contains", "state", "count", "in")),
+        {"expect": "Total", "contains": " "},
+        {"expect": "Total", "value": []},
+        {"click": "Delete", "in": ""},
+        {"type": "Ada", "into": ""},
+        {"request": "GET /a", "status": ""},
+    ],
+)
+def test_an_empty_value_that_would_make_a_step_ask_less_is_refused(step):
+    with pytest.raises(BadInput, match=f"`{list(step)[1]}` is empty"):
+        parse_step(step)
+
+
+def test_a_caller_that_sends_every_key_may_leave_the_unused_ones_empty():
+    assert parse_step({"click": "Save", "in": "", "contains": "", "tab": ""}) == parse_step({"click": "Save"})

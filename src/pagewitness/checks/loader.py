@@ -320,7 +320,7 @@ def _step_value(key: str, node: Node) -> object:
         typed_word = node.text and key in (*_TEXT_KEYS, *VERBS) and node.place.file.suffix.lower() != ".json"
         if not is_blank(node) or typed_word:
             return node.text
-        if key in (*_TEXT_KEYS, *VERBS, "count", "state", "in") and not node.text:
+        if key in (*_TEXT_KEYS, *VERBS, "count", "state", "status", "in", "into") and not node.text:
             # Dropping it would quietly expect less than its author meant.
             raise node.place.error(
                 f"`{key}` has no value.", 'Write "" for an empty text; quote one that starts with #.'

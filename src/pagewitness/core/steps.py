@@ -19,6 +19,8 @@ from pagewitness.core.verbs import BUTTONS, OPTIONS, STATES, VERBS, Verb
 MAX_STEPS = 200
 MAX_VALUE_LENGTH = 1_000_000
 MAX_TIMEOUT = 600
+# To drop one of these for being empty would quietly ask less than was meant.
+_NARROWING = ("contains", "count", "state", "status", "in", "into")
 _EXAMPLE = 'For example: [{"open": "http://localhost:3000/"}, {"fill": "Name", "value": "Ada"}, {"click": "Save"}]'
 
 
@@ -164,9 +166,13 @@ def _read_options(verb: Verb, given: dict[str, object]) -> dict[str, Any]:
     if "values" in verb.options and isinstance(given.get("value"), list) and not given.get("values"):
         given["values"] = given.pop("value")
     options = {}
+    # Some models send every key that there is, and leave empty those that they do not use.
+    is_padded = any(value in ("", []) and key not in verb.keys for key, value in given.items())
     for key, value in given.items():
         meant_empty = key in verb.keys and key in ("value", "text", "body") and value == ""
         if value in ("", []) and not meant_empty and not (key == "values" and "value" not in given):
+            if not is_padded and (key in _NARROWING or (verb.name == "expect" and key in ("text", "value"))):
+                raise _empty(key)
             continue
         if key not in verb.keys:
             known = did_you_mean(key, verb.keys) or f" It takes {', '.join(verb.keys)}."
@@ -177,6 +183,11 @@ def _read_options(verb: Verb, given: dict[str, object]) -> dict[str, Any]:
     if verb.needs and verb.needs not in options and "values" not in options:
         raise BadInput(f"`{verb.name}` needs `{verb.needs}`.")
     return options
+
+
+def _empty(key: str) -> BadInput:
+    hint = 'To expect no text, write `text: ""`.' if key == "contains" else "Give it a value, or leave it out."
+    return BadInput(f"`{key}` is empty.", hint=hint, key=key)
 
 
 def _sized(key: str, text: str) -> str:
@@ -246,5 +257,7 @@ def check_meaning(step: Step) -> None:
                 check(text)
             except BadInput as error:
                 raise BadInput(error.message, hint=error.hint, key=key) from None
+    if step.contains is not None and not step.contains.strip():
+        raise _empty("contains")
     if step.within and "into" in step.spec.options and not step.into:
         raise BadInput("`in` narrows `into`, which is missing.", key="in")
