@@ -1,7 +1,11 @@
 import base64
 import io
 
+import pytest
 from PIL import Image
+
+from pagewitness.core.redaction import Redactor
+from pagewitness.evidence.trace import TraceScrubber
 
 PASSWORD = "plum & <42>é"
 LOGIN = """<form method=post action=/login><label>Password <input type=password name=p id=p></label></form>
@@ -62,3 +66,11 @@ async def test_a_declared_secret_goes_only_to_its_origins(agent_with, site, monk
     assert "is not for" in await agent.act({"request": f"POST {site.other_origin}/x", "body": "${secret.key}"})
     assert "can only be filled" in await agent.act({"open": "/?k=${secret.key}"})
     assert "Did you mean `key`" in await agent.act({"fill": "Key", "value": "${secret.keys}"})
+
+
+@pytest.mark.parametrize("name", ["密码", "Passcode", "Client secret"])
+def test_a_trace_knows_a_password_field_by_the_same_names(name):
+    params = {"selector": f"internal:label={name}", "value": "plum-42"}
+    typing = {"type": "before", "callId": "1", "method": "fill", "params": params}
+
+    assert "plum-42" not in TraceScrubber(Redactor(), [typing]).text("It holds plum-42")

@@ -16,6 +16,8 @@ MASK = "•••"
 # A shorter text turns up all over a page by chance, and masking it there would give it away.
 MIN_SECRET_LENGTH = 4
 _MAX_SECRETS = 500
+# For a field that cannot be asked what it is, and has only its name to tell.
+PASSWORD_FIELD = re.compile(r"passw|passcode|passphrase|secret|密码", re.IGNORECASE)
 _PRIVATE_HEADER = re.compile(r"cookie|authorization|token|api-?key|secret|password", re.IGNORECASE)
 _PRIVATE_NAME = r"[\w.\[\]%-]{0,40}?(?:passw(?:or)?d|secret|(?:access|refresh|id|auth)_?token)[\w\]%-]{0,20}"
 _JSON_FIELD = re.compile(rf'("(?:{_PRIVATE_NAME}|token)"\s*:\s*")(?:[^"\\]|\\.)+', re.IGNORECASE)

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from pagewitness.core.redaction import MASK, Redactor, mask_fields, mask_headers
+from pagewitness.core.redaction import MASK, PASSWORD_FIELD, Redactor, mask_fields, mask_headers
 
 # A plain word is valid in a URL, a class name and a selector alike, so a snapshot still finds its styles.
 WORD = "redacted"
@@ -26,7 +26,6 @@ _STORES = frozenset({"cookies", "localStorage", "sessionStorage"})  # Lists of n
 _OPAQUE = frozenset({"indexedDB", "clientCertificates", "credentials"})
 _BASE64 = frozenset({"postData", "body", "buffer", "binary", "base64"})
 _PRIVATE_KEY = re.compile(r"passw(?:or)?d|passphrase|secret|authorization|cookie|token$|api[-_]?key", re.IGNORECASE)
-_PASSWORD_FIELD = re.compile(r"passw(?:or)?d", re.IGNORECASE)
 _MULTIPART_FIELD = re.compile(r'(name="[^"\r\n]{0,40}(?:passw(?:or)?d|secret|token)[^"\r\n]{0,20}"\r\n\r\n)[^\r]+')
 _JSON_VALUE = re.compile(r'("(?:[^"\\]|\\.)*")(\s*:)?')
 _TOKEN = re.compile(r"(?=\S*\d)[\w.~+/%:=-]{16,2000}")
@@ -93,7 +92,7 @@ class TraceScrubber:
                 self._typed[call] = typed
         # With DOM snapshots off, only the selector or the log tells that a field is for a password.
         about = params.get("selector") if isinstance(params, dict) else event.get("message")
-        if call in self._typed and _PASSWORD_FIELD.search(str(about)):
+        if call in self._typed and PASSWORD_FIELD.search(str(about)):
             self._passwords.add(self._typed[call])
         self._walk(event, "", free=False, learning=True)
 

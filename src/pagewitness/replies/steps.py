@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
 from pagewitness.core.facts import Dialog, Download, Finding, Hit, Outcome, StepRecord
-from pagewitness.core.redaction import MASK, mask_fields
+from pagewitness.core.redaction import MASK, PASSWORD_FIELD, mask_fields
 from pagewitness.core.steps import Step
 from pagewitness.core.targets import parse_target
 from pagewitness.core.text import count_of, fold, one_line, quote, unescape_stars
 from pagewitness.replies.lines import label
 
 MAX_FINDINGS = 8
-_PASSWORD = re.compile(r"passw|passcode|passphrase|secret|密码", re.IGNORECASE)
 
 
 def masked(record: StepRecord) -> Step:
@@ -26,7 +24,7 @@ def masked(record: StepRecord) -> Step:
         return replace(step, subject=_without_passwords(step.subject), body=step.body and _without_passwords(step.body))
     # A field that was never found cannot say what it is, so its name must.
     field = (step.into or "") if step.verb == "type" else step.subject
-    if not record.secret and not (record.hit is None and _PASSWORD.search(field)):
+    if not record.secret and not (record.hit is None and PASSWORD_FIELD.search(field)):
         return step
     if step.verb == "type":
         return step if "${secret." in step.subject else replace(step, subject=MASK)

@@ -26,7 +26,7 @@ from pagewitness.checks.running.verdict import Phase, Played, excuse_problems, j
 from pagewitness.checks.templates import Scope, references, substitute_item
 from pagewitness.core.errors import PagewitnessError, Refused
 from pagewitness.core.facts import StepRecord
-from pagewitness.core.redaction import Redactor
+from pagewitness.core.redaction import PASSWORD_FIELD, Redactor
 from pagewitness.core.settings import Settings
 from pagewitness.core.steps import Step
 from pagewitness.core.text import one_line
@@ -38,7 +38,6 @@ from pagewitness.session.writes import unanswered_writes
 
 INTERRUPTED = "It was interrupted."
 _MIN_TEARDOWN_SECONDS = 30
-_PASSWORD_FIELD = re.compile(r"passw(?:or)?d|密码", re.IGNORECASE)
 
 
 class Driver:
@@ -205,7 +204,7 @@ class Attempt:
         for item in self.check.items():
             filled = substitute_item(item, self.scope.lookup)
             step = filled.step if isinstance(filled, Line) else None
-            if step and step.verb in ("fill", "type") and _PASSWORD_FIELD.search(step.into or step.subject):
+            if step and step.verb in ("fill", "type") and PASSWORD_FIELD.search(step.into or step.subject):
                 typed = step.value if step.verb == "fill" else step.into and step.subject
                 if typed and not any(references(typed)):
                     self.scope.private.add(typed.replace("$${", "${"))
