@@ -29,11 +29,11 @@ def play(engine, settings, site, project, tmp_path):
     """Serves the page, and runs the steps after an `open` of it. Returns the check's result."""
     site.route("/api/add", "{}")
 
-    async def play(steps, model, page=FORM, *, head="", record=False, lend=None, **changes):
+    async def play(steps, model, page=FORM, *, head="", record=False, prove=False, lend=None, **changes):
         site.serve(page, "/")
         (project / "a.check.yaml").write_text(f"{head}\nsteps:\n- open: /\n{steps}", encoding="utf-8")
         own = Settings(**{**settings.model_dump(), "base_url": site.url, "timeout": 0.3, **changes})
-        options = Options(screenshots=False, trace=False, record=record)
+        options = Options(screenshots=False, trace=False, record=record, prove=prove)
         runner = AgentRunner(own, options, engine, model=model, **({"lend": lend} if lend else {}))
         await Suite(make_plan([project], own, options), runner, tmp_path / "out").run()
         return read_report(tmp_path / "out").checks[0]
@@ -60,6 +60,24 @@ async def test_the_way_is_recorded_without_refs_or_values_and_replayed_with_no_m
         {"hover": 'heading "Guests"'},
     ]
     assert (replayed.verdict, replayed.tokens, second.questions) == ("passed", None, [])
+
+
+async def test_a_recorded_way_is_proved_with_no_model(play, site):
+    page = FORM.replace("list.innerHTML += `<li>${who.value}`; ", "").replace(
+        "'POST'})", "'POST'}).then((answer) => answer.ok && (list.innerHTML += `<li>${who.value}`))"
+    )
+    steps = '- do: Add Ada-${unique}\n- expect_request: POST /api/add\n- expect: listitem "Ada-${unique}"'
+
+    def add(question):
+        return act({"fill": "Name", "value": question.text.split()[2]}, {"click": "Add"}, {"hover": "Guests"})
+
+    head = "setup: [{do: Look around}]"
+    await play(steps, Scripted(act({"open": "/"}), DONE, add, DONE), page, head=head, record=True)
+    result = await play(steps, None, page, head=head, prove=True)
+
+    assert (result.verdict, result.proof.inconclusive) == ("passed", [])
+    assert result.proof.caught == ["POST /api/add fails with a 500: caught on line 5"]
+    assert [(one.fault, one.line) for one in result.survivors] == [("POST /api/add is lost", 4)]
 
 
 async def test_a_broken_recording_is_healed_first_and_only_then_goes_to_the_model(play):

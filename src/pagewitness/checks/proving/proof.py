@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
+from pagewitness.checks.model import Line
 from pagewitness.checks.proving.advice import advice
 from pagewitness.checks.proving.faults import Fault, faults_for
 from pagewitness.checks.proving.replays import Listening, Replay, Tampering
@@ -23,7 +24,9 @@ async def prove(passed: Attempt, run: Run, is_interrupted: Callable[[], bool]) -
     proof = result.proof = Proof()
     # The steps as they ran: healed ones, and those that a `do` came to.
     lines = [one.line for one in passed.played if one.phase == "steps" and one.line and not one.record.failure]
-    job = replace(passed.job, check=replace(passed.check, steps=tuple(lines)))
+    ran = {id(one.item): one.line for one in passed.played if isinstance(one.item, Line) and one.line}
+    steps = tuple(ran.get(id(item), item) for item in passed.check.steps)
+    job = replace(passed.job, check=replace(passed.check, steps=steps))
     replays = 0
 
     async def replay(driver: Driver) -> Attempt:
@@ -33,7 +36,7 @@ async def prove(passed: Attempt, run: Run, is_interrupted: Callable[[], bool]) -
         redactor.absorb(attempt.session.redactor)
         return attempt
 
-    control = await replay(listening := Listening())
+    control = await replay(listening := Listening(passed))
     calls = await listening.calls()
     if control.result.verdict != "passed":
         reason = one_line(control.result.reason)
@@ -49,7 +52,7 @@ async def prove(passed: Attempt, run: Run, is_interrupted: Callable[[], bool]) -
         if fault.kind == "lost" and fault.call.answer is None:
             proof.inconclusive.append(f"{name}: the server's answer could not be read, so it cannot be imitated.")
             continue
-        attempt = await replay(tampering := Tampering(fault))
+        attempt = await replay(tampering := Tampering(passed, fault))
         if doubt := _doubt(attempt, tampering.fired_at):
             proof.inconclusive.append(f"{name}: {doubt}")
         elif failed := next((one for one in attempt.played if one.record.failure and one.phase == "steps"), None):
@@ -62,7 +65,7 @@ async def prove(passed: Attempt, run: Run, is_interrupted: Callable[[], bool]) -
                 Survivor(name, advice(fault, [line.step for line in lines]), fault.call.line or None)
             )
     # A check that earlier replays have broken for good would seem to catch every fault.
-    if proof.caught and (await replay(Replay())).result.verdict != "passed":
+    if proof.caught and (await replay(Replay(passed))).result.verdict != "passed":
         proof.inconclusive += [f"{one}, but afterwards it failed with no fault too." for one in proof.caught]
         proof.caught.clear()
     if not faults:

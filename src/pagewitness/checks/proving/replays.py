@@ -11,7 +11,7 @@ from playwright.async_api import Error
 
 from pagewitness.browser.locate import find
 from pagewitness.checks.general import Generaliser
-from pagewitness.checks.lock import Recorded
+from pagewitness.checks.lock import Recorded, written
 from pagewitness.checks.model import Instruction, Line
 from pagewitness.checks.proving import faults
 from pagewitness.checks.proving.faults import Answer, Call, Fault
@@ -20,6 +20,7 @@ from pagewitness.checks.running.verdict import Played
 from pagewitness.core.errors import PagewitnessError
 from pagewitness.core.excuses import is_excused
 from pagewitness.core.facts import Exchange, Finding
+from pagewitness.core.steps import parse_step
 
 if TYPE_CHECKING:
     from playwright.async_api import Request, Route
@@ -33,8 +34,9 @@ class Replay(Driver):
 
     counts_problems = False
 
-    def __init__(self) -> None:
+    def __init__(self, passed: Attempt) -> None:
         self.action = self.line = 0
+        self._passed = passed
 
     async def before_steps(self, attempt: Attempt) -> None:
         self.attempt, self._general = attempt, Generaliser(attempt.session.redactor)
@@ -50,7 +52,24 @@ class Replay(Driver):
         await attempt.perform(line)
 
     async def instruct(self, attempt: Attempt, instruction: Instruction, recorded: Recorded | None) -> None:
-        raise AssertionError("A replay is given the steps that a `do` came to.")
+        if (lines := self._way_through(instruction, attempt.phase)) is None:
+            await super().instruct(attempt, instruction, recorded)
+            return
+        first = attempt.session.browser.step_number + 1
+        for line in lines:
+            await (self.play(attempt, line, None) if attempt.phase == "steps" else attempt.perform(line))
+            if attempt.has_failed:
+                break
+        attempt.session.last_action = first  # To `expect_request`, the whole `do` is the last action.
+
+    def _way_through(self, instruction: Instruction, phase: str) -> list[Line] | None:
+        """The steps that a `do` came to when the check passed."""
+        if played := [one for one in self._passed.played if one.item is instruction]:
+            return [one.line for one in played if one.line and not one.record.failure]
+        # It is in a login that was restored, not played.
+        key = written(instruction) | {"phase": phase}
+        actions = next((entry.actions for entry in self._passed.lock.steps if entry.step == key), None)
+        return None if actions is None else [Line(instruction.place, parse_step(each.step)) for each in actions]
 
     async def _route(self, route: Route) -> None:
         with suppress(Error):  # The page may have gone while its request waited.
@@ -85,8 +104,8 @@ class Replay(Driver):
 
 
 class Listening(Replay):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, passed: Attempt) -> None:
+        super().__init__(passed)
         self._seen: list[tuple[Call, Exchange | None]] = []
         self._reading: set[asyncio.Task[None]] = set()
 
@@ -128,8 +147,8 @@ def _holds_data(call: Call) -> bool:
 
 
 class Tampering(Replay):
-    def __init__(self, fault: Fault) -> None:
-        super().__init__()
+    def __init__(self, passed: Attempt, fault: Fault) -> None:
+        super().__init__(passed)
         self.fault = fault
         self.fired_at: int | None = None  # The index in `played` of the step during which it first did.
 
