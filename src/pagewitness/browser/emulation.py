@@ -98,7 +98,7 @@ class Emulation:
                 # An installed Firefox takes the command, and changes nothing.
                 probe = f"matchMedia('(prefers-color-scheme: {value})').matches"
                 if value and tab.cdp is None and not await tab.main.evaluate(probe):
-                    raise Refused("This works in Chromium only.")
+                    raise tab.chromium_only()
             case "motion":
                 await tab.guard(tab.page.emulate_media(reduced_motion="reduce" if value else "no-preference"))
             case "colors":

@@ -256,11 +256,18 @@ class Tab:
             task.exception()  # An interrupted call may fail later, when nobody asks.
         self.wake()
 
+    def require_chromium(self) -> playwright.CDPSession:
+        if self.cdp is None:
+            raise self.chromium_only()
+        return self.cdp
+
+    @staticmethod
+    def chromium_only() -> Refused:
+        return Refused("This works in Chromium only.", hint="Leave out --engine.")
+
     async def send(self, method: str, parameters: dict[str, Any] | None = None, *, seconds: float = 0) -> Any:
         """A guarded CDP command."""
-        if self.cdp is None:
-            raise Refused("This works in Chromium only.", hint="Leave out --engine.")
-        return await self.guard(self.cdp.send(method, parameters), navigation=False, seconds=seconds)
+        return await self.guard(self.require_chromium().send(method, parameters), navigation=False, seconds=seconds)
 
     async def _stop_script(self, waited: float) -> Refused:
         summary = f"a script kept the page busy for {waited:.0f} s"

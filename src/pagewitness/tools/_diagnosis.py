@@ -231,11 +231,10 @@ def _require_mode(kind: str, mode: str, modes: Sequence[str]) -> None:
 
 
 def _cdp(tab: Tab) -> CDPSession:
-    if tab.cdp is None:
-        raise Refused("This audit works in Chromium only.", hint="Leave out --engine.")
+    cdp = tab.require_chromium()
     if tab.url.startswith("chrome-error:"):
         raise Refused("The tab shows the browser's error page.", hint="Open a page that loads.")
-    return tab.cdp
+    return cdp
 
 
 def _reload_of(tab: Tab) -> Step:

@@ -34,7 +34,7 @@ class Extension:
 async def browser_session(browser: Browser) -> AsyncIterator[CDPSession]:
     """A CDP session on the browser itself."""
     if browser.settings.engine != "chromium":
-        raise Refused("This works in Chromium only.", hint="Leave out --engine.")
+        raise Tab.chromium_only()
     await browser.start()
     assert browser.engine.browser
     cdp = await browser.engine.browser.new_browser_cdp_session()

@@ -141,8 +141,7 @@ def navigate_with(*, no_cache: bool, script: str) -> Handler:
     """The step's own navigation, past the cache or with a script that runs before the page's."""
 
     async def handle(attempt: Attempt) -> None:
-        if attempt.tab.cdp is None:
-            raise Refused("This works in Chromium only.", hint="Leave out --engine.")
+        attempt.tab.require_chromium()
         cdp = await attempt.tab.page.context.new_cdp_session(attempt.tab.page)
         try:
             if no_cache:

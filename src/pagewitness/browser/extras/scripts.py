@@ -63,8 +63,7 @@ class Logpoints:
     async def replace(self, texts: Sequence[str]) -> list[str]:
         """Returns a line on each."""
         tab, wishes = self._tab, [_read_logpoint(text) for text in texts]
-        if tab.cdp is None:
-            raise Refused("This works in Chromium only.", hint="Leave out --engine.")
+        tab.require_chromium()
         if self._cdp:
             await tab.guard(self._cdp.detach())
             self._cdp = None
