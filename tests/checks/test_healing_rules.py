@@ -78,7 +78,7 @@ def field(label, **attributes):
     ("before", "after", "is_healed"),
     [
         (field("Name"), field("Full name"), True),
-        (field("Name"), field("User name"), True),
+        (field("Name"), field("Name of the user"), True),
         (field("Name"), field("Company name"), False),
         (field("Name"), field("Who"), False),
         (field("Name", name="name"), field("Who", name="name"), True),

@@ -167,8 +167,13 @@ async def test_input_that_a_dialog_cut_short_is_read_back_after_the_answer(agent
         <select aria-label=Plan onchange="if (!confirm('Sure?')) value = 'Free'">
         <option>Free<option value=t>Team</select>
         <input aria-label=Terms type=checkbox onclick="return confirm('Sure?')">"""
-    for answer, outcome in (("accept", "OK"), ("dismiss", "FAILED")):
-        await agent.show(page)
+    undoes_anyway = page.replace("confirm('Sure?')", "(confirm('Sure?') && false)")
+    for html, answer, said in (
+        (page, "accept", "^OK(?!.*undone)"),
+        (page, "dismiss", "^OK.*undone"),
+        (undoes_anyway, "accept", "^FAILED.*did not hold"),
+    ):
+        await agent.show(html)
         for steps in (
             [{"fill": "Name", "value": "Ada"}],
             [{"fill": "Late", "value": "Ada"}, {"dialog": "accept"}],
@@ -178,7 +183,7 @@ async def test_input_that_a_dialog_cut_short_is_read_back_after_the_answer(agent
             [{"check": "Terms"}],
         ):
             assert (await agent.act(*steps)).startswith("OK"), steps
-            assert (await agent.act({"dialog": answer})).startswith(outcome), steps
+            assert re.search(said, await agent.act({"dialog": answer}), re.DOTALL), steps
 
 
 async def test_a_write_that_a_later_step_cuts_off_is_a_problem(agent, site):

@@ -143,4 +143,7 @@ async def _read_back(attempt: Attempt, tab: Tab, read_back: Callable[[], Awaitab
             raise
         tab.read_back = read_back
     except Refused as refusal:
-        raise Refused(f"The dialog was answered, but the step before it did not hold: {refusal.message}") from None
+        if attempt.step.subject == "accept":
+            raise Refused(f"The dialog was accepted, but the step before it did not hold: {refusal.message}") from None
+        # Taking the change back is what dismissing asks for.
+        attempt.record.notes.append(f"the step before it was undone: {refusal.message}")
