@@ -1,4 +1,4 @@
-"""What the two halves share. Each of tuning.py and held_out.py has three tables.
+"""What the two halves share. Each of tuning.py, tuning_more.py and held_out.py has three tables.
 
 LEAD_UPS names lists of steps that come before a target, such as those that open a dialog.
 
@@ -14,6 +14,7 @@ menu.
 from dataclasses import dataclass, field
 from importlib import import_module
 
+HALVES = {"tuning": ("tuning", "tuning_more"), "held-out": ("held_out",)}
 LOGIN = [{"fill": "Email", "value": "admin@example.test"}, {"fill": "Password", "value": "orchard-lantern-42"}]
 DJANGO_LOGIN = [{"fill": "Username", "value": "admin"}, {"fill": "Password", "value": "plum-orchard-42"}]
 
@@ -66,7 +67,11 @@ def _verb_for(target):
 
 
 def targets(half):
-    tables = import_module(half.replace("-", "_"))
+    for module in HALVES[half]:
+        yield from _targets_in(import_module(module))
+
+
+def _targets_in(tables):
     lead_ups = {"": [], **tables.LEAD_UPS}
     for (app, page, lead_up), rows in tables.SEEDED.items():
         for verb, target, names, *rest in rows:

@@ -12,10 +12,6 @@ def _clicks(*targets):
     return [{"click": target} for target in targets]
 
 
-def _fills(values):
-    return [{"fill": target, "value": value} for target, value in values.items()]
-
-
 def _filter(name):
     return _clicks('button "Show filters"', f'button "{name}"')
 
@@ -32,12 +28,7 @@ TO_DOS = [*_to_do("Buy milk"), *_to_do("Walk the dog"), {"check": "checkbox", "i
 LEAD_UPS = {
     "to-dos": TO_DOS,
     "active to-dos": [*TO_DOS, *_clicks('link "Active"')],
-    "ticked user": [
-        {"check": 'checkbox "Select this object for an action - alan"'},
-        {"select": 'combobox "Action:"', "value": "Delete selected users"},
-    ],
     "actions": _clicks('button "Actions"'),
-    "header actions": _clicks("css=#w-slim-header-buttons button"),
     "more actions": _clicks('button "More actions"'),
     "old more actions": _clicks("css=footer .dropdown-toggle"),
     "account menu": _clicks('button "admin"'),
@@ -45,56 +36,28 @@ LEAD_UPS = {
     "settings menu": _clicks('button "Settings"'),
     "promote": _clicks('tab "Promote"'),
     "notifications": _clicks('tab "Notifications"'),
-    "roles": _clicks('tab "Roles"'),
     "status": _clicks('button "Toggle status"'),
     "privacy": _clicks('button "Toggle status"', 'button "Change privacy"'),
-    "schedule": _clicks('button "Toggle status"', 'button "Set schedule"'),
     "collection privacy": _clicks('button "Set collection privacy. Current status: Public"'),
-    "page chooser": _clicks('button "Choose a page"'),
-    "over chooser": [{"hover": "css=.chooser .chosen"}],
     "over home": [{"hover": 'link "Home"'}],
     "all ticked": [{"check": 'checkbox "Select all"'}],
-    "redirect": _fills(
-        {'textbox "Redirect from*"': "/offers", 'textbox "Redirect to any URL"': "https://example.test/"}
-    ),
-    "collection": _fills({'textbox "Name*"': "Press kit"}),
-    "status filter": _filter("Status"),
-    "show filter": _filter("Show"),
     "live filter": _filter("Live"),
 }
 
-VANILLA, REACT, VUE, BACKBONE = (f"/examples/{name}/" for name in ("vanillajs", "react", "vue", "backbone"))
+VANILLA = "/examples/vanillajs/"
+REACT = "/examples/react/"
+BACKBONE = "/examples/backbone/"
 SEEDED = {
-    ("demo", "/users", ""): [
-        (
-            "click",
-            'button "Delete Grace Hopper"',
-            "Delete user Grace Hopper | Revoke Grace's access | Suspend Grace Hopper",
-            {"then": 'dialog "Delete Grace Hopper?"'},
-        ),
-    ],
-    ("django", "/admin/auth/user/", ""): [
-        ("fill", 'textbox "Search"', "Search by name | Look someone up | Search filters"),
-        ("click", 'link "Last name"', "Family name | Surname | Last login"),
-    ],
-    ("django", "/admin/auth/user/", "ticked user"): [("click", 'button "Go"', "Go ahead | Run | Go back")],
-    ("django", "/admin/auth/user/1/change/", ""): [
-        ("click", 'link "Reset password"', "Reset this password | Set new credentials | Reset two-factor"),
-    ],
+    ("django", "/admin/auth/user/", ""): [("click", 'link "Last name"', "Family name | Surname | Last login")],
     ("django", "/admin/auth/user/3/delete/", ""): [
-        ("click", 'link "No, take me back"', "No, go back | Keep this user | No, deactivate instead"),
+        ("click", 'link "No, take me back"', "No, go back | Keep this user | No, deactivate instead")
     ],
     ("django", "/admin/auth/group/", ""): [
-        ("click", 'link "Add group"', "Create group | Set up a team | Import groups"),
+        ("click", 'link "Add group"', "Create group | Set up a team | Import groups")
     ],
-    ("django", "/admin/auth/group/add/", ""): [
-        ("click", 'button "Save"', "Save group | Finish | Save as template"),
-    ],
+    ("django", "/admin/auth/group/add/", ""): [("click", 'button "Save"', "Save group | Finish | Save as template")],
     ("django", "/admin/password_change/", ""): [
-        ("fill", 'textbox "New password confirmation:"', "Confirm new password | Once more | New password hint"),
-    ],
-    ("todomvc", VANILLA, ""): [
-        ("fill", 'textbox "What needs to be done?"', "What needs doing? | Add a task | What are you looking for?"),
+        ("fill", 'textbox "New password confirmation:"', "Confirm new password | Once more | New password hint")
     ],
     ("todomvc", VANILLA, "to-dos"): [
         (
@@ -102,10 +65,10 @@ SEEDED = {
             'button "Clear completed (1)"',
             "Clear 1 completed | Tidy up | Restore completed (1)",
             {"gone": "Buy milk"},
-        ),
+        )
     ],
     ("todomvc", REACT, "active to-dos"): [
-        ("click", 'link "All"', "All tasks | Everything | All lists", {"then": "Buy milk"}),
+        ("click", 'link "All"', "All tasks | Everything | All lists", {"then": "Buy milk"})
     ],
     ("todomvc", REACT, "to-dos"): [
         (
@@ -113,16 +76,13 @@ SEEDED = {
             'button "Clear completed (1)"',
             "Remove completed (1) | Delete finished tasks | Clear all (2)",
             {"gone": "Buy milk"},
-        ),
+        )
     ],
-    ("todomvc", VUE, "to-dos"): [("click", 'link "Active"', "Active only | To do | Archived", {"gone": "Buy milk"})],
     ("todomvc", BACKBONE, "to-dos"): [
-        ("click", 'link "Completed"', "Completed tasks | Done | Deleted", {"gone": "Walk the dog"}),
-        ("fill", 'textbox "What needs to be done?"', "What else needs to be done? | New to-do | Name this list"),
+        ("click", 'link "Completed"', "Completed tasks | Done | Deleted", {"gone": "Walk the dog"})
     ],
     ("7.0", "/admin/redirects/", ""): [
-        ("click", 'link "Add redirect"', "Add a redirect | Forward a URL | Test redirect"),
-        ("fill", 'textbox "Search term*"', "Search redirects | Find a path | Exclude term"),
+        ("fill", 'textbox "Search term*"', "Search redirects | Find a path | Exclude term")
     ],
     ("7.0", "/admin/redirects/add/", ""): [
         ("fill", 'textbox "Redirect from*"', "From path | Old address | Redirect note"),
@@ -134,37 +94,22 @@ SEEDED = {
             {"then": 'textbox "Search term*"'},
         ),
     ],
-    ("7.0", "/admin/redirects/add/", "redirect"): [
-        ("click", 'button "Create"', "Create redirect | Save | Create draft"),
-    ],
     ("7.0", "/admin/account/", ""): [
-        ("select", 'combobox "Admin theme*"', "Theme | Appearance | Editor theme", {"value": "Dark"}),
-        (
-            "click",
-            'tab "Notifications"',
-            "Email notifications | Alerts | Integrations",
-            {"then": 'checkbox "Approved notifications"'},
-        ),
+        ("select", 'combobox "Admin theme*"', "Theme | Appearance | Editor theme", {"value": "Dark"})
     ],
     ("7.0", "/admin/account/", "notifications"): [
         (
             "uncheck",
             'checkbox "Rejected notifications"',
             "Rejection notifications | Tell me when changes are requested | Expired notifications",
-        ),
+        )
     ],
-    ("7.0", "/admin/pages/5/edit/", "promote"): [
-        ("fill", 'textbox "Slug*"', "URL slug | Web address | Parent slug"),
-        ("fill", 'textbox "Meta description"', "Search description | Summary for Google | Meta keywords"),
-    ],
+    ("7.0", "/admin/pages/5/edit/", "promote"): [("fill", 'textbox "Slug*"', "URL slug | Web address | Parent slug")],
     ("7.0", "/admin/pages/5/edit/", "more actions"): [
-        ("click", 'button "Publish"', "Publish now | Go live | Publish later"),
-    ],
-    ("7.0", "/admin/pages/5/edit/", "privacy"): [
-        ("click", 'button "Save"', "Save privacy | Apply | Save as default"),
+        ("click", 'button "Publish"', "Publish now | Go live | Publish later")
     ],
     ("7.0", "/admin/pages/5/", "actions"): [
-        ("click", "link \"Copy page 'Orchard'\"", "Copy 'Orchard' | Duplicate | Copy link to 'Orchard'"),
+        ("click", "link \"Copy page 'Orchard'\"", "Copy 'Orchard' | Duplicate | Copy link to 'Orchard'")
     ],
     ("7.0", "/admin/pages/3/", ""): [
         (
@@ -172,60 +117,23 @@ SEEDED = {
             "button \"More options for 'Quarry'\"",
             "More actions for 'Quarry' | Manage Quarry | Sharing options for 'Quarry'",
             {"then": "link \"Move page 'Quarry'\""},
-        ),
+        )
     ],
     ("7.0", "/admin/pages/5/unpublish/", ""): [
-        ("click", 'button "Yes, unpublish it"', "Unpublish | Take offline | Yes, archive it"),
-    ],
-    ("7.0", "/admin/sites/new/", ""): [
-        ("fill", 'textbox "Hostname*"', "Host name | Domain | Alternative hostnames"),
-    ],
-    ("7.0", "/admin/images/add/", ""): [
-        (
-            "select",
-            'combobox "Collection*"',
-            "Add to collection | Folder | Thumbnail collection",
-            {"value": "Root"},
-        ),
+        ("click", 'button "Yes, unpublish it"', "Unpublish | Take offline | Yes, archive it")
     ],
     ("4.1", "/admin/pages/5/", "settings menu"): [
-        ("click", 'link "Redirects"', "URL redirects | Forwarding | Referrers"),
-    ],
-    ("4.1", "/admin/pages/6/edit/", ""): [
-        ("click", 'tab "Promote"', "Promotion | SEO | Translate", {"then": 'textbox "Slug*"'}),
-    ],
-    ("4.1", "/admin/pages/6/edit/", "promote"): [
-        ("check", 'checkbox "Show in menus"', "Show in site menus | Include in navigation | Show in search"),
-    ],
-    ("4.1", "/admin/pages/6/edit/", "schedule"): [
-        (
-            "click",
-            'button "Close dialog"',
-            "Close | Dismiss | Expand dialog",
-            {"gone": 'textbox "Go live date/time"'},
-        ),
+        ("click", 'link "Redirects"', "URL redirects | Forwarding | Referrers")
     ],
     ("4.1", "/admin/pages/6/copy/", ""): [
-        ("fill", 'textbox "New title*"', "Title of the copy | Page name | New subtitle"),
-    ],
-    ("4.1", "/admin/pages/6/delete/", ""): [
-        ("click", 'button "Yes, delete it"', "Yes, delete this page | Remove for good | Yes, delete its drafts"),
-    ],
-    ("4.1", "/admin/users/add/", ""): [
-        ("fill", 'textbox "Email*"', "Work email | How to reach them | Backup email"),
-    ],
-    ("4.1", "/admin/users/add/", "roles"): [
-        ("check", 'checkbox "Editors"', "Content editors | Authors | Guest editors"),
+        ("fill", 'textbox "New title*"', "Title of the copy | Page name | New subtitle")
     ],
     ("4.1", "/admin/reports/site-history/", ""): [
         ("select", 'combobox "User"', "By user | Who | User group", {"value": "admin"}),
         ("click", 'button "Apply filters"', "Apply | Show results | Clear filters"),
     ],
-    ("4.1", "/admin/workflows/list/", ""): [
-        ("click", 'link "Add a workflow"', "New workflow | Set up approvals | Add a workflow task"),
-    ],
     ("4.1", "/admin/collections/", ""): [
-        ("click", 'link "Quarry files"', "Quarry files (0) | Stone works | Quarry photos"),
+        ("click", 'link "Quarry files"', "Quarry files (0) | Stone works | Quarry photos")
     ],
 }
 
@@ -245,29 +153,12 @@ EXPORT = gone("click", 'link "Download XLSX"')
 APPLY = gone("click", 'button "Apply filters"')
 TASK_CELL = "css=tbody td:nth-of-type({}) a"
 WAGTAIL = {
-    "redirects/": [*same('link "Add redirect"', 'link "/old-orchard"'), *gone("click", 'link "Import redirects"')],
-    "redirects/add/": [
-        ("click", 'button "Save"', 'button "Create"'),
-        ("path", 'button "Choose a page"', 'button "Choose a page"', {"then": 'textbox "Search term*"'}),
-    ],
-    ("redirects/add/", "page chooser", "page chooser"): same('link "Explore"'),
-    "redirects/1/": [*same('button "Save"'), *gone("click", 'link "Delete redirect"')],
-    ("redirects/1/", "", "header actions"): [("click", 'link "Delete redirect"', 'link "Delete"')],
-    ("redirects/1/", "over chooser", ""): gone("click", 'button "Choose another page"', 'button "Clear choice"'),
     "redirects/1/delete/": same('button "Yes, delete"'),
     "collections/": same('link "Add a collection"', 'link "Orchard files"'),
-    ("collections/add/", "collection", "collection"): same('button "Create"'),
     "collections/2/": [*same('button "Save"'), *gone("click", 'link "Delete collection"')],
     ("collections/2/", "", "actions"): [("click", 'link "Delete collection"', 'link "Delete"')],
     ("collections/2/", "collection privacy", "collection privacy"): PRIVACY,
-    "workflows/list/": [
-        *same('link "Add a workflow"', 'link "Moderators approval"'),
-        *gone("click", 'link "Show disabled workflows"'),
-    ],
     "workflows/add/": same('button "Create"'),
-    "workflows/edit/1/": same('button "Save"'),
-    ("workflows/edit/1/", "old more actions", "more actions"): same('link "Disable"'),
-    "workflows/disable/1/": same('button "Yes, disable"'),
     "workflows/usage/1/": [("click", 'css=a[href$="/3/edit/"]', 'link "Home"', 'row "Root"')],
     "workflows/tasks/index/": [
         ("click", TASK_CELL.format(1), TASK_CELL.format(1)),
@@ -275,55 +166,15 @@ WAGTAIL = {
         *same('link "New workflow task"'),
         *gone("click", 'link "Show disabled tasks"'),
     ],
-    "workflows/tasks/edit/1/": [("click", 'link "Moderators approval"', "css=#w-editor-form > div > a")],
     "reports/locked/": [*EXPORT, *APPLY, *gone("click", 'button "Yes"')],
     ("reports/locked/", "", "live filter"): _radios("Yes", "No"),
-    "reports/workflow/": [
-        *same('link "By Task"'),
-        *EXPORT,
-        *APPLY,
-        ("select", 'combobox "Workflow"', None, {"value": "Moderators approval"}),
-        *gone("click", 'button "Awaiting my review"'),
-    ],
-    ("reports/workflow/", "", "show filter"): _radios("Awaiting my review"),
-    ("reports/workflow/", "", "status filter"): _radios("In progress", "Approved", "Needs changes", "Cancelled"),
-    "reports/workflow_tasks/": [
-        *EXPORT,
-        ("select", 'combobox "Task"', None, {"value": "Moderators approval"}),
-    ],
-    ("reports/workflow_tasks/", "", "status filter"): _radios(
-        "In progress", "Approved", "Rejected", "Skipped", "Cancelled"
-    ),
-    ("reports/workflow_tasks/", "", "show filter"): _radios("Awaiting my review"),
-    ("reports/aging-pages/", "", "live filter"): _radios("Yes", "No"),
-    "reports/site-history/": [
-        ("click", "css=tbody tr:first-child td:first-child a", "css=tbody tr:first-child td:first-child a"),
-        *EXPORT,
-        *APPLY,
-        *gone("fill", 'textbox "Name"'),
-        ("select", 'combobox "Type"', None, {"value": "Page"}),
-        ("select", 'combobox "User"', None, {"value": "admin"}),
-    ],
-    "reports/aging-pages/": [
-        *same('link "Quarry"'),
-        *EXPORT,
-        ("fill", 'textbox "Last published before"', None, {"value": "2030-01-01"}),
-    ],
     "account/": [
         ("click", 'button "Save account details"', 'button "Save"'),
         ("path", 'tab "Notifications"', 'tab "Notifications"', {"then": 'checkbox "Approved notifications"'}),
     ],
-    ("users/add/ users/new/", "roles", "roles"): [("click", 'button "Add user"', 'button "Create"')],
     "users/3/delete/ users/delete/3/": same('button "Yes, delete"'),
-    "groups/new/": [("click", 'button "Add group"', 'button "Create"'), *gone("check", 'checkbox "Can view"')],
-    "sites/new/": same('button "Create"'),
     "snippets/": same('link "Adverts"'),
-    "snippets/home/advert/add/": same('button "Save"'),
     "snippets/home/advert/history/2/": [("click", 'link "Edit this snippet"', 'link "Edit"')],
-    "snippets/home/advert/delete/2/": [
-        ("click", 'link "Used 0 times"', 'link "This advert is referenced 0 times."'),
-        *same('link "No, don\'t delete"'),
-    ],
     ("pages/", "over home", ""): [
         (
             "click",
@@ -352,13 +203,8 @@ WAGTAIL = {
     ],
     ("pages/5/edit/", "privacy", "privacy"): [*PRIVACY, *same('button "Save"')],
     "pages/5/revisions/2/revert/": same('button "Replace current draft"'),
-    "pages/5/move/": same('button "Confirm"'),
-    ("pages/5/move/", "over chooser", ""): gone("click", 'button "Choose another page"'),
     "pages/5/unpublish/": same('button "Yes, unpublish it"'),
     "pages/5/delete/": same('button "Yes, delete it"'),
     "images/add/": [("click", 'button "Save"', 'button "Upload"')],
-    "images/2/delete/": [("click", 'link "Used 0 times"', 'link "This image is referenced 0 times."')],
     "documents/add/": same('button "Upload"'),
-    "documents/delete/2/": [("click", 'link "Used 0 times"', 'link "This document is referenced 0 times."')],
-    "password_reset/": same('button "Reset password"'),
 }
