@@ -41,6 +41,7 @@ def test_a_reworded_control_is_chosen(before, after):
         ("Follow", "Unfollow", "opposite"),
         ("Save", "Don't save", '"don"'),
         ("Save", "Save draft", '"draft"'),
+        ("Import users", "Users", "not the action"),
         ("Page 2", "Page 3", "another number"),
         ("Keep user", "Delete user", "destructive"),
         ("Delete", "Remove", "a person must confirm"),
@@ -48,7 +49,23 @@ def test_a_reworded_control_is_chosen(before, after):
     ],
 )
 def test_an_opposite_or_destructive_control_is_not_even_in_the_same_place(before, after, doubt):
-    assert doubt in choose(control(before), [control(after)], Proof.EFFECTS).doubt
+    own = {"attributes": {}} if doubt == "not the action" else {}
+
+    assert doubt in choose(control(before, **own), [control(after, **own)], Proof.EFFECTS).doubt
+
+
+@pytest.mark.parametrize(("href", "doubt"), [("/uses?explain_delete=1", False), ("/uses?action=delete", True)])
+def test_an_address_is_destructive_by_what_it_asks_for(href, doubt):
+    old, new = (control(name, role="link", attributes={"href": href}) for name in ("Uses", "Its uses"))
+
+    assert bool(choose(old, [new]).doubt) is doubt
+
+
+def test_a_button_may_become_a_radio_of_the_same_name_only():
+    same, other = (control(name, role="radio", tag="input") for name in ("Approved", "Approved today"))
+
+    assert choose(control("Approved"), [same]).doubt == ""
+    assert "another kind" in choose(control("Approved"), [other]).doubt
 
 
 @pytest.mark.parametrize(

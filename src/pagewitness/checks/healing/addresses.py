@@ -26,5 +26,11 @@ def may_lead_to_one_page(before: str, after: str) -> bool:
     return has_moved(old, new) and _asked(old_query) == _asked(new_query)
 
 
+def what_it_asks(address: str) -> str:
+    """`?action=delete` and `?delete=7` ask for that; `?explain_delete=1` and `?next=/delete/` do not."""
+    path, _, query = address.partition("?")
+    return " ".join([path, *(f"{name.split('_')[0]} {value}" for name, value in _asked(query))])
+
+
 def _asked(query: str) -> set[tuple[str, str]]:
-    return {pair for pair in parse_qsl(query) if not _WAY_BACK.search(pair[0])}
+    return {pair for pair in parse_qsl(query, keep_blank_values=True) if not _WAY_BACK.search(pair[0])}

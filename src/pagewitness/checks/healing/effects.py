@@ -35,22 +35,22 @@ def proof_of(recorded: Recorded) -> Proof:
     return Proof.ADDRESS if link and not re.search(r"\?|#(?![/!])", link) and "*" not in effects.url else Proof.EFFECTS
 
 
-def difference(recorded: Effects, seen: Effects, *, has_its_name: bool = False) -> str:
+def difference(recorded: Effects, seen: Effects, *, has_its_name: bool = False, ends_its_form: bool = False) -> str:
     """The first way in which they differ; empty when they agree.
 
-    An element that still `has_its_name` is known as well as any target is. Its routes may have moved, and it need
-    only have its main effects.
+    An element that still `has_its_name` is known as well as any target is, and need only have its main effects. Its
+    routes may have moved, as may those of the one button that `ends_its_form`.
     """
-    is_same: Callable[[str, str], bool] = has_moved if has_its_name else eq
+    is_same: Callable[[str, str], bool] = has_moved if has_its_name or ends_its_form else eq
     if bool(recorded.url) != bool(seen.url) or not is_same(recorded.url, seen.url):
         was, now = (f"went to {each.url}" if each.url else "stayed on the page" for each in (recorded, seen))
         return f"it {now}, and the recorded step {was}"
     wanted, sent = _writes(recorded), _writes(seen)
-    has_main_effect = any(_is_same_request(one, other) for one in wanted for other in sent) if wanted else recorded.url
-    if not (has_its_name and has_main_effect):
-        if missing := sorted(wanted - sent):
+    pairs = [(was, now) for was in wanted for now in sent if was.split()[0] == now.split()[0] and is_same(was, now)]
+    if not (has_its_name and (pairs if wanted else recorded.url)):
+        if missing := sorted(wanted - {was for was, _ in pairs}):
             return f"it did not send {missing[0]}"
-        if extra := sorted(sent - wanted):
+        if extra := sorted(sent - {now for _, now in pairs}):
             return f"it sent {extra[0]}, which the recorded step did not"
         if extra := sorted(set(seen.refused) - set(recorded.refused)):
             return f"it sent {extra[0]}, which failed"
@@ -67,10 +67,6 @@ def difference(recorded: Effects, seen: Effects, *, has_its_name: bool = False) 
     if has_only_reads and not any(is_same(was, now) for was in recorded.requests for now in seen.requests):
         return f"it did not send {recorded.requests[0]}"
     return ""
-
-
-def _is_same_request(before: str, after: str) -> bool:
-    return before.partition(" ")[0] == after.partition(" ")[0] and has_moved(before, after)
 
 
 def _says_the_same(before: str, after: str) -> bool:

@@ -12,6 +12,7 @@ from pagewitness.browser.refusals import Missing
 from pagewitness.browser.tab import Tab
 from pagewitness.checks import lock
 from pagewitness.checks.healing.effects import difference, proof_of
+from pagewitness.checks.healing.kinship import is_only_submit
 from pagewitness.checks.healing.search import best_match
 from pagewitness.checks.healing.traits import Traits
 from pagewitness.checks.healing.vetoes import is_same_form
@@ -37,10 +38,11 @@ class Proposal:
     score: float
     doubt: str  # Why it must not be used; empty when it may.
     has_its_name: bool
+    ends_its_form: bool
 
     def why_not(self, recorded: lock.Effects, seen: lock.Effects) -> str:
         """Why the step that was tried does not count; empty if it does."""
-        return difference(recorded, seen, has_its_name=self.has_its_name)
+        return difference(recorded, seen, has_its_name=self.has_its_name, ends_its_form=self.ends_its_form)
 
     def applied_to(self, step: Step, as_template: Callable[[str], str]) -> Step:
         changes: dict[str, Any] = {self.key: as_template(self.hit.target)}
@@ -75,7 +77,9 @@ async def propose(tab: Tab, step: Step, recorded: lock.Recorded) -> Proposal | N
         doubt = "no target names it alone"
     if not doubt and not step.within and await _is_hidden(tab, getattr(step, key), wanted):
         doubt = "the target is still there, but hidden"
-    return Proposal(key, hit, match.score, doubt, same_words(wanted.name, hit.name))
+    return Proposal(
+        key, hit, match.score, doubt, same_words(wanted.name, hit.name), is_only_submit(wanted, match.traits)
+    )
 
 
 async def _if_gone(tab: Tab, target: str, want: Want, within: str | None) -> list[Element] | None:

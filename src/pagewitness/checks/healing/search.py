@@ -18,6 +18,7 @@ MAX_CANDIDATES = 400  # In each frame.
 @dataclass(frozen=True, slots=True)
 class Match:
     element: Element
+    traits: Traits
     score: float
     doubt: str  # Why it must not be used; empty when it may.
 
@@ -39,5 +40,6 @@ async def best_match(
     tab: Tab, wanted: Traits, scopes: list[Element] | None = None, proof: Proof = Proof.NONE
 ) -> Match | None:
     elements = await candidates_for(tab, wanted, scopes)
-    choice = choose(wanted, [Traits.of(element.facts) for element in elements], proof)
-    return Match(elements[choice.index], choice.score, choice.doubt) if choice else None
+    traits = [Traits.of(element.facts) for element in elements]
+    choice = choose(wanted, traits, proof)
+    return Match(elements[choice.index], traits[choice.index], choice.score, choice.doubt) if choice else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from pagewitness.checks.healing.addresses import may_lead_to_one_page
+from pagewitness.checks.healing.addresses import may_lead_to_one_page, what_it_asks
 from pagewitness.checks.healing.effects import Proof
 from pagewitness.checks.healing.kinship import ALIKE, is_field_renamed, is_in_place, is_only_submit
 from pagewitness.checks.healing.scoring import identifier, overlap, shares_identifier
@@ -13,6 +13,7 @@ from pagewitness.checks.healing.traits import Traits
 from pagewitness.checks.healing.words import (
     changed_action,
     changed_meaning,
+    has_lost_its_verb,
     is_destructive,
     is_opposite,
     likeness,
@@ -25,7 +26,9 @@ _PASSING = re.compile(r"\bago\b|\bjust now\b|\d:\d\d|^\W*\d*\W*$", re.IGNORECASE
 
 
 def why_another(before: Traits, after: Traits, present: Sequence[Traits], proof: Proof) -> str:
-    if before.kind and before.kind != after.kind and "text" not in (before.role, after.role):
+    # A row of buttons becomes radios, or a toggle a switch. Both are clicked, and only a tick box can be checked.
+    is_now_a_tick = (before.kind, after.kind) == ("press", "tick") and same_wording(before.name, after.name)
+    if before.kind and before.kind != after.kind and "text" not in (before.role, after.role) and not is_now_a_tick:
         return "it is another kind of control"
     if (before.attributes.get("type") == "password") != (after.attributes.get("type") == "password") and before.tag:
         return "only one of the two is for a password"
@@ -43,8 +46,9 @@ def destroys(element: Traits) -> bool:
         return False
     if element.role == "link" and "password" in spaced(element.name):  # "Reset your password" is a way back in.
         return is_destructive(spaced(element.name).replace("reset", ""))
-    said = [element.name, element.icon, *(element.attributes.get(name, "") for name in ("title", "href", "formaction"))]
-    return any(map(is_destructive, [*said, element.key])) or "danger" in element.attributes.get("class", "")
+    codes = (element.key, element.attributes.get("href", ""), element.attributes.get("formaction", ""))
+    said = [element.name, element.icon, element.attributes.get("title", ""), *map(what_it_asks, codes)]
+    return any(map(is_destructive, said)) or "danger" in element.attributes.get("class", "")
 
 
 def _says_otherwise(before: Traits, after: Traits, proof: Proof) -> str:
@@ -58,6 +62,8 @@ def _says_otherwise(before: Traits, after: Traits, proof: Proof) -> str:
     is_sure = sends_the_same or proof is Proof.ADDRESS
     if after.kind != "field" and changed_action(before.name, after.name, leniently=bool(is_sure or is_checked)):
         return "it is another action"
+    if after.kind == "press" and has_lost_its_verb(before.name, after.name) and not shares_identifier(before, after):
+        return "it names the thing, and not the action"
     return changed_meaning(before.name, after.name, leniently=is_sure)
 
 

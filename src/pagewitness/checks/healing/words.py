@@ -20,7 +20,7 @@ _PHRASES = {
     r"\bcheck out\b": "checkout",
     r"\be mail\b": "email",
     r"\buser name\b": "username",
-    r"\bgo back\b": "back",
+    r"\bgo (to|back)\b": r"\1",
     r"\bopt (in|out)\b": r"opt\1",
 }
 # Two controls whose names have different ones of these do different things.
@@ -43,15 +43,18 @@ _QUALIFIERS = frozenset(
     """not don without never as all every everyone everywhere another other others again repeat retype confirmation
     backup secondary alternative alternate second draft template old current first last middle billing shipping
     min max minimum maximum from until up down left right on off public private later only
-    advanced bulk selected test""".split()  # noqa: SIM905
+    advanced bulk selected test disabled archived hidden""".split()  # noqa: SIM905
 )
 # Any form may end in "Save" or "Continue", whatever its button said before.
 _FORM_ENDS = [{plain, verb} for plain in ("save", "next") for verb in ("save", "add", "edit", "send", "login")]
 _EVERYDAY = {"save", "add", "edit", "send", "next", "open", "select", "search", "start", "accept", "import"}
 _NEGATIONS = frozenset(("not", "don", "without", "never"))
 _NEGATING = ("un", "de", "dis", "in")
-_FILLER = frozenset("a an the this that your my our to of for in with please now here me s go".split())  # noqa: SIM905
-_PLAIN = frozenset("full short enter type address number text name optional required is or and what".split())  # noqa: SIM905
+_FILLER = frozenset("a an the this that your my our to of for in with please now here me s".split())  # noqa: SIM905
+_PLAIN = frozenset(
+    """full short enter type address number text name optional required is are be do doe doing or and what who where
+    when how else any some you we it want need""".split()  # noqa: SIM905
+)
 _DESTRUCTIVE = re.compile(
     r"\b(?:delet|remov|destroy|eras|discard|purg|wipe|trash|revok|terminat|deactivat|unpublish|uninstall|unsubscrib"
     r"|archive\b|reset|clear\b|drop\b|ban\b|block\b|suspend|refund|overwrit|revert|empty\b|kick\b"
@@ -149,6 +152,13 @@ def changed_action(before: str, after: str, *, leniently: bool = False) -> bool:
     if not lost:  # "Edit" may become "View and edit", and "Save" not "Save and send".
         return not (leniently and gained <= {"open", "edit", "select"})
     return not (lost | gained in _FORM_ENDS or (leniently and lost | gained <= _EVERYDAY))
+
+
+def has_lost_its_verb(before: str, after: str) -> bool:
+    """ "Import users" is not "Users", though "View users" is."""
+    old, new = set(words_of(before)), set(words_of(after))
+    verbs = set(_ACTIONS.values()) - {"open"}
+    return set() < new < old and bool(old & verbs) and not new & verbs
 
 
 def changed_meaning(before: str, after: str, *, leniently: bool = False) -> str:
