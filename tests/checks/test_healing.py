@@ -94,6 +94,16 @@ async def test_what_stood_beside_a_removed_button_is_not_pressed(change, replay,
     assert not site.requests_to("/save")
 
 
+async def test_a_target_that_got_a_twin_is_told_from_it_by_its_form(change, replay, site):
+    twin = f"<form id=letter><input name=email>{SAVE.replace('/save', '/other')}</form>"
+    await change(form(), twin + form())
+
+    [result] = (await replay(heal=True)).checks
+
+    assert (result.verdict, len(result.healed)) == ("passed", 1)
+    assert (len(site.requests_to("/save")), site.requests_to("/other")) == (1, [])
+
+
 async def test_an_expectation_is_never_healed(change, replay):
     check = 'steps:\n- open: /form\n- {expect: button "Save", timeout: 0}\n'
     await change(form(), form(button=SAVE.replace(">Save<", ">Save changes<")), check)

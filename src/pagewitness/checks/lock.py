@@ -39,6 +39,7 @@ class Effects(BaseModel):
     """In the words of expectations: a variable's value is `${name}`, and an id or a time is `*`."""
 
     url: str = ""  # Empty when the step stayed where it was.
+    only_query: bool = False  # Nothing else of the address changed.
     requests: list[str] = []
     refused: list[str] = []  # Writes that failed, or were not answered.
     messages: list[str] = []
@@ -97,8 +98,10 @@ def effects_of(record: StepRecord, general: Generaliser) -> Effects:
     requests = (general.request(exchange, record.url) for exchange in record.exchanges if is_effect(exchange))
     writes = (one for one in record.exchanges if _is_asked_for(one) and one.method not in READS)
     refused = (f"{one.method} {general.address(one.url, record.url)}" for one in writes if not is_effect(one))
+    has_gone = record.url != record.url_before
     return Effects(
-        url=general.address(record.url, record.url) if record.url != record.url_before else "",
+        url=general.address(record.url, record.url) if has_gone else "",
+        only_query=has_gone and record.url.partition("?")[0] == record.url_before.partition("?")[0],
         requests=list(dict.fromkeys(requests))[:_MAX_EFFECTS],
         refused=list(dict.fromkeys(refused))[:_MAX_EFFECTS],
         messages=[general.message(message.text) for message in record.messages][:_MAX_EFFECTS],

@@ -42,7 +42,9 @@ def difference(recorded: Effects, seen: Effects, *, has_its_name: bool = False, 
     routes may have moved, as may those of the one button that `ends_its_form`.
     """
     is_same: Callable[[str, str], bool] = has_moved if has_its_name or ends_its_form else eq
-    if bool(recorded.url) != bool(seen.url) or not is_same(recorded.url, seen.url):
+    # A filter that waited for its form to be sent may now apply at once.
+    now_filters = has_its_name and not recorded.url and seen.only_query
+    if not now_filters and (bool(recorded.url) != bool(seen.url) or not is_same(recorded.url, seen.url)):
         was, now = (f"went to {each.url}" if each.url else "stayed on the page" for each in (recorded, seen))
         return f"it {now}, and the recorded step {was}"
     wanted, sent = _writes(recorded), _writes(seen)

@@ -83,12 +83,12 @@ async def propose(tab: Tab, step: Step, recorded: lock.Recorded) -> Proposal | N
 
 
 async def _if_gone(tab: Tab, target: str, want: Want, within: str | None) -> list[Element] | None:
-    """What is left of the step's `in`; None when the target is there."""
+    """What is left of the step's `in`; None when the target is there, and has not got a twin."""
     try:
         found = await find(tab, target, want, within)
     except Missing:
         return []
-    return None if found.count else found.scopes
+    return None if found.count == 1 else found.scopes
 
 
 async def _is_hidden(tab: Tab, target: str, wanted: Traits) -> bool:

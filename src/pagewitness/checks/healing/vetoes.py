@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pagewitness.checks.healing.addresses import may_lead_to_one_page, what_it_asks
 from pagewitness.checks.healing.effects import Proof
 from pagewitness.checks.healing.kinship import ALIKE, is_field_renamed, is_in_place, is_only_submit
-from pagewitness.checks.healing.scoring import identifier, overlap, shares_identifier
+from pagewitness.checks.healing.scoring import identifier, shares_identifier
 from pagewitness.checks.healing.traits import Traits
 from pagewitness.checks.healing.words import (
     changed_action,
@@ -99,7 +99,10 @@ def is_same_form(before: Traits, after: Traits) -> bool:
     if before.form == after.form and before.form not in ("form", "div", "dialog"):
         return True
     if before.fields or after.fields:
-        return overlap(before.fields, after.fields) >= ALIKE or set() < set(before.fields) <= set(after.fields)
+        old, new = set(before.fields), set(after.fields)
+        renamed = sum(any(likeness(was, now) >= ALIKE for now in new - old) for was in old - new)
+        kept = len(old & new) + renamed
+        return bool(old & new) and (old <= new or 2 * kept / (len(old) + len(new)) >= ALIKE)
     return before.form == after.form or likeness(before.form, after.form) >= ALIKE
 
 
