@@ -86,12 +86,15 @@ async def test_nothing_listening_is_said_plainly(agent, site):
     assert agent.session.journal[-1].unavailable
 
 
-async def test_a_stack_line_goes_through_the_source_map(agent, site, project):
+@pytest.mark.parametrize("is_evaluated", [False, True])
+async def test_a_stack_line_goes_through_the_source_map(agent, site, project, is_evaluated):
     (project / "src").mkdir()
     (project / "src" / "cart.ts").write_text("")
     source_map = json.dumps({"version": 3, "sources": ["/src/cart.ts"], "mappings": "AAwCA"})
     link = base64.b64encode(source_map.encode()).decode()
-    site.route("/app.js", f"b.onclick = () => null.total\n//# sourceMappingURL=data:application/json;base64,{link}")
+    code = f"b.onclick = () => null.total\n//# sourceMappingURL=data:application/json;base64,{link}"
+    as_webpack_does = json.dumps(f"{code}\n//# sourceURL=webpack-internal:///./src/cart.ts\n")
+    site.route("/app.js", f"eval({as_webpack_does})" if is_evaluated else code)
     await agent.show("<button id=b>Go</button><script src=/app.js></script>")
 
     assert "src/cart.ts:41" in await agent.act({"click": "Go"})

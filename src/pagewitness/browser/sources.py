@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from playwright.async_api import Error, Response
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 MAX_MAP_BYTES = 50_000_000
 _MAPS_KEPT = 20
 _FETCH_SECONDS = 3
+_BUNDLES_READ = 20
+_EVALUATED = "webpack-internal:"
 _LIBRARY = re.compile(r"node_modules|/vendor/|/\.vite/|/@vite/|/@react-refresh|next[/_]dist[/_]|^\[turbopack\]")
 
 
@@ -28,6 +32,8 @@ class Sources:
 
     def on_response(self, response: Response) -> None:
         """A script that is loaded again may have been edited."""
+        if any(url.startswith(_EVALUATED) for url in self._maps) and response.request.resource_type == "script":
+            self._maps = {url: kept for url, kept in self._maps.items() if not url.startswith(_EVALUATED)}
         if response.url in self._maps and response.status != 304:
             tag = response.headers.get("etag")
             if not tag or tag != self._tags.get(response.url):
@@ -58,17 +64,11 @@ class Sources:
         return await asyncio.shield(self._maps[url])
 
     async def _load(self, url: str) -> SourceMap | None:
-        # Only what the page loaded as a script is read: asking for a page again could repeat an action.
-        loads = (entry for entry in reversed(self._browser.network.entries) if entry.exchange.url == url)
-        entry = next((entry for entry in loads if entry.exchange.kind == "script" and entry.response), None)
-        if entry is None or entry.response is None or self._browser.context is None:
-            return None
-        self._tags[url] = entry.response.headers.get("etag")
         try:
             async with asyncio.timeout(_FETCH_SECONDS):
-                # A response has no body when it came from the cache or was a preload.
-                script = (entry.response.status != 304 and await entry.response.text()) or await self._fetch(url)
-                map_url = find_map_url(script, url)
+                map_url = await (
+                    self._find_in_bundles(url) if url.startswith(_EVALUATED) else self._find_in_script(url)
+                )
                 if map_url is None or (not map_url.startswith("data:") and _origin(map_url) != _origin(url)):
                     return None
                 text = read_data_url(map_url) if map_url.startswith("data:") else await self._fetch(map_url)
@@ -76,6 +76,32 @@ class Sources:
             return await asyncio.to_thread(SourceMap.parse, text, base) if len(text) <= MAX_MAP_BYTES else None
         except (Error, TimeoutError, ValueError):
             return None
+
+    def _scripts(self) -> Iterator[Response]:
+        """The latest first. Only these are read: asking for a page again could repeat an action."""
+        entries = reversed(list(self._browser.network.entries)) if self._browser.context else ()
+        return (entry.response for entry in entries if entry.exchange.kind == "script" and entry.response)
+
+    async def _find_in_script(self, url: str) -> str | None:
+        if response := next((response for response in self._scripts() if response.url == url), None):
+            self._tags[url] = response.headers.get("etag")
+            return find_map_url(await self._text_of(response), url)
+        return None
+
+    async def _find_in_bundles(self, url: str) -> str | None:
+        """webpack's dev server hands each module to `eval` as a string, which ends in its map and its name."""
+        for response in islice(self._scripts(), _BUNDLES_READ):
+            before, found, _ = (await self._text_of(response)).partition(f"\\n//# sourceURL={url}\\n")
+            if found and (start := before.rfind("sourceMappingURL=data:")) >= 0:
+                return before[start:].partition("=")[2]
+        return None
+
+    async def _text_of(self, response: Response) -> str:
+        # A response has no body when it came from the cache, was a preload, or its page has gone.
+        with suppress(Error):
+            if response.status != 304 and (text := await response.text()):
+                return text
+        return await self._fetch(response.url)
 
     async def _fetch(self, url: str) -> str:
         assert self._browser.context

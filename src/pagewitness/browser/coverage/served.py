@@ -71,7 +71,8 @@ class Served:
             with suppress(Error):
                 text = await response.text()
             # A response has no body when it came from the cache, was a preload, or its page has gone.
-            text = text or await fetch_text(self.context, url)
+            if not text and response.status < 400:
+                text = await fetch_text(self.context, url)
             if 0 < len(text := text.removeprefix("\ufeff")) <= MAX_SOURCE_CHARACTERS:
                 texts.append(text)
                 await self.script(url, text)
