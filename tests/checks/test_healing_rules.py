@@ -35,7 +35,7 @@ def test_a_reworded_control_is_chosen(before, after):
     ("before", "after", "doubt"),
     [
         ("Save", "Cancel", "another action"),
-        ("Log in", "Log out", "another action"),
+        ("Log in", "Log out", "opposite"),
         ("Cancel", "Yes, cancel", "another action"),
         ("Save", "Save and publish", "another action"),
         ("Follow", "Unfollow", "opposite"),
@@ -59,6 +59,17 @@ def test_an_address_is_destructive_by_what_it_asks_for(href, doubt):
     old, new = (control(name, role="link", attributes={"href": href}) for name in ("Uses", "Its uses"))
 
     assert bool(choose(old, [new]).doubt) is doubt
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "own"),
+    [
+        ("Enable sync", "Disable sync", {"role": "link", "attributes": {"href": "/toggle"}}),
+        ("Turn sync on", "Turn sync off", {"role": "checkbox", "attributes": {"name": "sync"}, "key": "sync"}),
+    ],
+)
+def test_a_control_that_was_turned_round_is_not_chosen_for_its_address_or_field(before, after, own):
+    assert "opposite" in choose(control(before, **own), [control(after, **own)], Proof.ADDRESS).doubt
 
 
 def test_a_button_may_become_a_radio_of_the_same_name_only():

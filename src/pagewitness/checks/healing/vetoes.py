@@ -52,10 +52,12 @@ def destroys(element: Traits) -> bool:
 
 
 def _says_otherwise(before: Traits, after: Traits, proof: Proof) -> str:
-    if _is_same_link(before, after) or (after.kind == "field" and shares_identifier(before, after)):
+    if after.kind == "field" and shares_identifier(before, after):
         return ""
-    if is_opposite(before.name, after.name):
+    if is_opposite(before.name, after.name):  # One address may serve both, as a toggle's does.
         return "it says the opposite"
+    if _is_same_link(before, after):
+        return ""
     # The server is sent the same as before. A tick box may still have been turned round: "Show" to "Hide".
     sends_the_same = before.key == after.key and identifier(before, "name") == identifier(after, "name") != ""
     is_checked = proof and (is_in_place(before, after) or is_only_submit(before, after))
@@ -77,7 +79,7 @@ def _elsewhere(before: Traits, after: Traits, proof: Proof) -> str:
     if lasting := [text for text in before.row if not _PASSING.search(text)] or before.row:
         # A row's title may be the control itself, and then its address or the rest of the row must tell.
         is_title = fold(lasting[0]) == fold(before.name)
-        marks = {fold(text) for text in lasting[: 2 if is_title else 1]}
+        marks = {fold(text) for text in lasting[: 2 if is_title and likeness(before.name, after.name) >= ALIKE else 1]}
         is_named_beside = any(before.name in side and side in after.between for side in before.between)
         is_told = is_title and (_is_same_link(before, after) or proof is Proof.ADDRESS or is_named_beside)
         if not is_told and not marks & set(map(fold, [*after.row, after.name])):

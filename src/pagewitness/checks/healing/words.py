@@ -48,6 +48,10 @@ _QUALIFIERS = frozenset(
 # Any form may end in "Save" or "Continue", whatever its button said before.
 _FORM_ENDS = [{plain, verb} for plain in ("save", "next") for verb in ("save", "add", "edit", "send", "login")]
 _EVERYDAY = {"save", "add", "edit", "send", "next", "open", "select", "search", "start", "accept", "import"}
+_PAIRS = """enable disable, enabled disabled, open hide, login logout, accept reject, next back, start stop, on off,
+    import export, increase decrease, undo redo, optin optout, add delete, up down, left right, public private, min max,
+    minimum maximum, first last, billing shipping"""
+_OPPOSITES = [set(pair.split()) for pair in _PAIRS.split(",")]
 _NEGATIONS = frozenset(("not", "don", "without", "never"))
 _NEGATING = ("un", "de", "dis", "in")
 _FILLER = frozenset("a an the this that your my our to of for in with please now here me s".split())  # noqa: SIM905
@@ -137,6 +141,8 @@ def same_words(before: str, after: str) -> bool:
 
 def is_opposite(before: str, after: str) -> bool:
     old, new = set(words_of(before)), set(words_of(after))
+    if any({a, b} in _OPPOSITES for a in old - new for b in new - old):
+        return True
     return any(prefix + a == b or prefix + b == a for a in old for b in new - old for prefix in _NEGATING)
 
 
