@@ -12,15 +12,20 @@ RELEASES = ("4.1", "7.0")
 USER, PASSWORD = "admin", "plum-orchard-42"
 
 _SETTINGS = """
+from .base import INSTALLED_APPS
+INSTALLED_APPS = [*INSTALLED_APPS, "wagtail.contrib.search_promotions"]
 WAGTAIL_ENABLE_UPDATE_CHECK = False
 WAGTAIL_GRAVATAR_PROVIDER_URL = None
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 """
 _MODELS = """
 from django.db import models
-from wagtail.admin.panels import FieldPanel
-from wagtail.fields import RichTextField
-from wagtail.models import Page
+from modelcluster.fields import ParentalKey
+from wagtail import blocks
+from wagtail.admin.panels import FieldPanel, InlinePanel
+from wagtail.contrib.forms.models import AbstractForm, AbstractFormField
+from wagtail.fields import RichTextField, StreamField
+from wagtail.models import Orderable, Page
 from wagtail.snippets.models import register_snippet
 
 class HomePage(Page):
@@ -32,6 +37,33 @@ class Advert(models.Model):
     text = models.CharField(max_length=80)
     def __str__(self):
         return self.text
+
+def optional(model):
+    return models.ForeignKey(model, models.SET_NULL, null=True, blank=True, related_name="+")
+
+class EventPage(Page):
+    parent_page_types = subpage_types = []
+    poster = optional("wagtailimages.Image")
+    programme = optional("wagtaildocs.Document")
+    sponsor = optional(Advert)
+    story = StreamField(
+        [("heading", blocks.CharBlock()), ("quote", blocks.TextBlock())], use_json_field=True, blank=True
+    )
+    content_panels = Page.content_panels + [
+        *map(FieldPanel, ("poster", "programme", "sponsor", "story")),
+        InlinePanel("speakers", label="Speaker"),
+    ]
+
+class Speaker(Orderable):
+    page = ParentalKey(EventPage, related_name="speakers")
+    name = models.CharField(max_length=80)
+
+class FormPage(AbstractForm):
+    parent_page_types = subpage_types = []
+    content_panels = Page.content_panels + [InlinePanel("form_fields", label="Form field")]
+
+class FormField(AbstractFormField):
+    page = ParentalKey(FormPage, related_name="form_fields")
 """
 _CONTENT = f"""
 import io
@@ -57,23 +89,43 @@ for name in ("Harbour", "Orchard", "Quarry"):
     Picture.new("RGB", (80, 60), "teal").save(png := io.BytesIO(), "PNG")
     Image.objects.create(title=name + " view", file=ImageFile(png, name=name + ".png"))
 """
+# It is kept out of the site's tree and of the log, where other cases would meet it.
+_MORE_CONTENT = """
+from home.models import EventPage, FormField, FormPage, Speaker
+from wagtail.contrib.forms.models import FormSubmission
+from wagtail.contrib.search_promotions.models import SearchPromotion
+from wagtail.models import Page, PageLogEntry
+root = Page.get_first_root_node()
+story = [("heading", "Welcome"), ("quote", "A fine day out")]
+speakers = [Speaker(name=name, sort_order=order) for order, name in enumerate(("Ada", "Linus"))]
+event = root.add_child(instance=EventPage(title="Regatta", slug="regatta", story=story, speakers=speakers))
+fields = [FormField(label="Topic", field_type="singleline", sort_order=0)]
+form = root.add_child(instance=FormPage(title="Enquiries", slug="enquiries", form_fields=fields))
+for topic in ("Parking", "Tickets"):
+    FormSubmission.objects.create(page=form, form_data={"topic": topic})
+query = SearchPromotion.query.field.related_model.get("boats")
+SearchPromotion.objects.create(query=query, page=event, sort_order=0)
+PageLogEntry.objects.filter(page__in=[event, form]).delete()
+"""
 
 
 def install(work, release):
-    """Returns the project's folder. What an earlier run has installed is kept."""
+    """Returns the project's folder. What an earlier run has installed is kept, unless it is outdated."""
     python, project = work / f"w{release}" / "bin" / "python", work / f"cms{release}"
     if not python.with_name("wagtail").exists():
         subprocess.run([sys.executable, "-m", "venv", python.parent.parent], check=True)
         subprocess.run([python, "-m", "pip", "install", "-q", f"wagtail=={release}.*", "setuptools"], check=True)
-    if not (project / "first.sqlite3").exists():
+    recipe, stamp = _SETTINGS + _MODELS + _CONTENT + _MORE_CONTENT, project / "recipe.txt"
+    if not stamp.exists() or stamp.read_text() != recipe:
         shutil.rmtree(project, ignore_errors=True)
         project.mkdir()
         subprocess.run([python.with_name("wagtail"), "start", "cms", "."], cwd=project, check=True)
         (project / "cms" / "settings" / "local.py").write_text(_SETTINGS)
         (project / "home" / "models.py").write_text(_MODELS)
-        for command in (["makemigrations"], ["migrate"], ["shell", "-c", _CONTENT]):
+        for command in (["makemigrations"], ["migrate"], ["shell", "-c", _CONTENT], ["shell", "-c", _MORE_CONTENT]):
             subprocess.run([python, "manage.py", *command, "-v0"], cwd=project, check=True)
         shutil.copy(project / "db.sqlite3", project / "first.sqlite3")
+        stamp.write_text(recipe)
     return project
 
 
