@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from playwright.async_api import Error, Response
+from playwright.async_api import BrowserContext, Error, Response
 
 from pagewitness.core.sourcemaps import SourceMap, find_map_url, project_path, read_data_url
 
@@ -64,14 +64,18 @@ class Sources:
         return await asyncio.shield(self._maps[url])
 
     async def _load(self, url: str) -> SourceMap | None:
+        if (context := self._browser.context) is None:
+            return None
         try:
             async with asyncio.timeout(_FETCH_SECONDS):
                 map_url = await (
-                    self._find_in_bundles(url) if url.startswith(_EVALUATED) else self._find_in_script(url)
+                    self._find_in_bundles(context, url)
+                    if url.startswith(_EVALUATED)
+                    else self._find_in_script(context, url)
                 )
                 if map_url is None or (not map_url.startswith("data:") and _origin(map_url) != _origin(url)):
                     return None
-                text = read_data_url(map_url) if map_url.startswith("data:") else await self._fetch(map_url)
+                text = read_data_url(map_url) if map_url.startswith("data:") else await fetch_text(context, map_url)
             base = url if map_url.startswith("data:") else map_url
             return await asyncio.to_thread(SourceMap.parse, text, base) if len(text) <= MAX_MAP_BYTES else None
         except (Error, TimeoutError, ValueError):
@@ -79,37 +83,38 @@ class Sources:
 
     def _scripts(self) -> Iterator[Response]:
         """The latest first. Only these are read: asking for a page again could repeat an action."""
-        entries = reversed(list(self._browser.network.entries)) if self._browser.context else ()
+        entries = reversed(list(self._browser.network.entries))
         return (entry.response for entry in entries if entry.exchange.kind == "script" and entry.response)
 
-    async def _find_in_script(self, url: str) -> str | None:
+    async def _find_in_script(self, context: BrowserContext, url: str) -> str | None:
         if response := next((response for response in self._scripts() if response.url == url), None):
             self._tags[url] = response.headers.get("etag")
-            return find_map_url(await self._text_of(response), url)
+            return find_map_url(await script_text(context, response), url)
         return None
 
-    async def _find_in_bundles(self, url: str) -> str | None:
+    async def _find_in_bundles(self, context: BrowserContext, url: str) -> str | None:
         """webpack's dev server hands each module to `eval` as a string, which ends in its map and its name."""
         for response in islice(self._scripts(), _BUNDLES_READ):
-            before, found, _ = (await self._text_of(response)).partition(f"\\n//# sourceURL={url}\\n")
+            before, found, _ = (await script_text(context, response)).partition(f"\\n//# sourceURL={url}\\n")
             if found and (start := before.rfind("sourceMappingURL=data:")) >= 0:
                 return before[start:].partition("=")[2]
         return None
 
-    async def _text_of(self, response: Response) -> str:
-        # A response has no body when it came from the cache, was a preload, or its page has gone.
-        with suppress(Error):
-            if response.status != 304 and (text := await response.text()):
-                return text
-        return await self._fetch(response.url)
 
-    async def _fetch(self, url: str) -> str:
-        assert self._browser.context
-        response = await self._browser.context.request.get(url, max_redirects=0)
-        try:
-            return await response.text()
-        finally:
-            await response.dispose()
+async def script_text(context: BrowserContext, response: Response) -> str:
+    """A response has no body when it came from the cache, was a preload, or its page has gone."""
+    with suppress(Error):
+        if response.status != 304 and (text := await response.text()):
+            return text
+    return await fetch_text(context, response.url) if response.status < 400 else ""
+
+
+async def fetch_text(context: BrowserContext, url: str) -> str:
+    response = await context.request.get(url, timeout=10_000, max_redirects=0)
+    try:
+        return await response.text() if response.ok else ""
+    finally:
+        await response.dispose()
 
 
 def _origin(url: str) -> list[str]:

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 from pagewitness.browser.network import Entry
 from pagewitness.core.facts import Finding
 from pagewitness.core.redaction import mask_fields
-from pagewitness.core.requests import short_url
+from pagewitness.core.requests import READS, short_url
 
 if TYPE_CHECKING:
     from pagewitness.browser.browser import Browser
 
-_READS = ("GET", "HEAD", "OPTIONS")
 _MAX_SPARED = 200
 
 
@@ -48,7 +47,7 @@ class Writes:
 
     def _is_open(self, entry: Entry) -> bool:
         sent = entry.exchange
-        is_write = sent.method not in _READS and sent.kind in ("fetch", "xhr", "document")
+        is_write = sent.method not in READS and sent.kind in ("fetch", "xhr", "document")
         is_open = sent.status is None and not (sent.finished or sent.background or sent.mocked)
         return is_write and is_open and self._browser.watch.is_app(sent.url, entry.page_url)
 

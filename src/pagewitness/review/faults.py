@@ -6,8 +6,9 @@ import re
 from dataclasses import dataclass, field, replace
 
 from pagewitness.core.facts import Finding
+from pagewitness.core.requests import READS
 from pagewitness.core.text import fold
-from pagewitness.review.trail import READS, Entry, last_action
+from pagewitness.review.trail import Entry, last_action
 
 CHANGED = "changed"
 # What differs between two runs of the same code: cache busters, times, ids and addresses in memory.

@@ -21,10 +21,11 @@ from pagewitness.browser.watch import is_loopback
 from pagewitness.core.errors import Refused
 from pagewitness.core.facts import Finding, StepRecord
 from pagewitness.core.files import unused_path
+from pagewitness.core.requests import READS
 from pagewitness.core.steps import Step
 from pagewitness.review.dev_server import DevServer
 from pagewitness.review.faults import signature
-from pagewitness.review.trail import LOADS, READS, SESSION_PATH, Entry, is_tooling, origin_of, page_of
+from pagewitness.review.trail import LOADS, SESSION_PATH, Entry, is_tooling, origin_of, page_of
 from pagewitness.review.views import SIZES, Sighting, View, Way
 from pagewitness.session.observer import Observer
 from pagewitness.session.session import Session

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from pagewitness.core.facts import Exchange, Finding, StepRecord
+from pagewitness.core.requests import READS
 from pagewitness.core.steps import Step
 from pagewitness.core.text import fold
 from pagewitness.evidence.records import step_result
 from pagewitness.review.versions import Version
 
-READS = ("GET", "HEAD", "OPTIONS")
 LOADS = ("open", "reload", "back", "forward")
 SESSION_PATH = re.compile(r"(log|sign)[-_]?(in|out|on)\b", re.IGNORECASE)
 

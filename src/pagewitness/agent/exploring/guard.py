@@ -11,6 +11,7 @@ from pagewitness.agent.bench import path_of
 from pagewitness.browser.leash import Outgoing
 from pagewitness.checks.healing.words import is_destructive, spaced
 from pagewitness.core.facts import StepRecord
+from pagewitness.core.requests import READS
 
 _LOG_OUT = re.compile(r"\b(?:log|sign) ?(?:out|off)\b|abmelden|d[ée]connexion|cerrar sesi|退出|注销|登出|ログアウト")
 _GRAPHQL_READ = re.compile(r'"query"\s*:\s*"(?:\s|\\n)*(?:query\b|\{)')
@@ -68,7 +69,7 @@ class Guard:
 
 def _reads(request: Outgoing) -> bool:
     is_query = request.method == "POST" and _GRAPHQL_READ.search(request.body) and "mutation" not in request.body
-    return request.method in ("GET", "HEAD", "OPTIONS") or bool(is_query and "graphql" in request.url.lower())
+    return request.method in READS or bool(is_query and "graphql" in request.url.lower())
 
 
 def pattern_of(text: str) -> str:

@@ -6,11 +6,12 @@ import re
 from contextlib import suppress
 from urllib.parse import urldefrag
 
-from playwright.async_api import BrowserContext, Error, Response, WebSocket
+from playwright.async_api import BrowserContext, Response, WebSocket
 
 from pagewitness.browser.coverage.errands import Errands
 from pagewitness.browser.coverage.hot_updates import scripts_in
-from pagewitness.browser.coverage.used import MAX_SOURCE_CHARACTERS, Script, fetch_text, length_of
+from pagewitness.browser.coverage.used import MAX_SOURCE_CHARACTERS, Script, length_of
+from pagewitness.browser.sources import script_text
 from pagewitness.core.sourcemaps import find_map_url
 
 # Libraries, dev-server clients, and the stand-ins with which React shows server frames in the browser's stacks.
@@ -67,12 +68,7 @@ class Served:
 
     async def _read_script(self, url: str, response: Response, texts: list[str]) -> None:
         with suppress(UnicodeDecodeError):
-            text = ""
-            with suppress(Error):
-                text = await response.text()
-            # A response has no body when it came from the cache, was a preload, or its page has gone.
-            if not text and response.status < 400:
-                text = await fetch_text(self.context, url)
+            text = await script_text(self.context, response)
             if 0 < len(text := text.removeprefix("\ufeff")) <= MAX_SOURCE_CHARACTERS:
                 texts.append(text)
                 await self.script(url, text)

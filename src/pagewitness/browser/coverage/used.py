@@ -9,6 +9,7 @@ from urllib.parse import urljoin, urlsplit
 
 from playwright.async_api import BrowserContext, Error
 
+from pagewitness.browser.sources import fetch_text
 from pagewitness.core.sourcemaps import read_data_url
 
 Span = tuple[int, int]  # In UTF-16 units, as the browser counts.
@@ -60,11 +61,3 @@ def is_top_level(function: dict[str, Any]) -> bool:
 
 def length_of(text: str) -> int:
     return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
-
-
-async def fetch_text(context: BrowserContext, url: str) -> str:
-    response = await context.request.get(url, timeout=10_000, max_redirects=0)
-    try:
-        return await response.text() if response.ok else ""
-    finally:
-        await response.dispose()

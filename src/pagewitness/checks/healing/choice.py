@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from pagewitness.checks.healing.effects import Proof
 from pagewitness.checks.healing.kinship import HALF_THE_NAME, is_in_place, is_kin
-from pagewitness.checks.healing.scoring import identifier, name_likeness, score, shares_identifier
+from pagewitness.checks.healing.scoring import is_same_link, name_likeness, score, shares_identifier
 from pagewitness.checks.healing.traits import Traits
 from pagewitness.checks.healing.vetoes import destroys, why_another
 from pagewitness.checks.healing.words import words_of
@@ -55,7 +55,7 @@ def choose(before: Traits, candidates: Sequence[Traits], proof: Proof = Proof.NO
 
 def _is_rival(before: Traits, found: Traits, other: Traits, is_related: bool) -> bool:
     """What stands in its place may be the element under another name, and the one with its name a newcomer."""
-    if found.name == other.name and identifier(found, "href") == identifier(other, "href") != "":
+    if found.name == other.name and is_same_link(found, other):
         return False  # Either will do.
     if is_in_place(before, other) or shares_identifier(before, other):
         return True

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from pagewitness.checks.healing.effects import Proof
-from pagewitness.checks.healing.scoring import identifier, name_likeness, overlap, shares_identifier
+from pagewitness.checks.healing.scoring import LABELS, identifier, name_likeness, overlap, shares_identifier
 from pagewitness.checks.healing.traits import Traits
 from pagewitness.checks.healing.words import new_subjects, same_wording, same_words, spaced, words_of
 
@@ -13,7 +13,6 @@ ALIKE = 0.5
 HALF_THE_NAME = 0.45  # One word of two.
 _CLOSE = 100  # Pixels.
 _IDS = ("id", "data-testid")
-_WORDING = ("aria-label", "title", "placeholder", "alt")
 
 
 def is_kin(before: Traits, after: Traits, proof: Proof) -> bool:
@@ -64,7 +63,7 @@ def _has_another_id(before: Traits, after: Traits) -> bool:
 
 
 def _foreign_words(before: Traits, after: Traits) -> set[str]:
-    labels = (before.attributes.get(name, "") for name in _WORDING)
+    labels = (before.attributes.get(name, "") for name in LABELS)
     around = [*labels, before.key, before.title, before.section, before.dialog, before.form, before.column, *before.row]
     return new_subjects(" ".join([before.name, *around]), after.name)
 
@@ -72,7 +71,7 @@ def _foreign_words(before: Traits, after: Traits) -> set[str]:
 def _has_same_markup(before: Traits, after: Traits) -> bool:
     """A move to generated names replaces ids along with the classes."""
     is_restyled = bool(before.attributes.get("class")) and not _overlap(before, after, "class")
-    free = (*_WORDING, "class", *(["id"] if is_restyled else []))
+    free = (*LABELS, "class", *(["id"] if is_restyled else []))
     old, new = ({k: v for k, v in each.attributes.items() if k not in free} for each in (before, after))
     return (before.tag, before.icon, old) == (after.tag, after.icon, new)
 

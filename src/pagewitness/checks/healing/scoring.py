@@ -10,7 +10,7 @@ from pagewitness.checks.healing.traits import Traits
 from pagewitness.checks.healing.words import likeness, spaced
 
 _IDENTIFIERS = {"data-testid": 2.5, "name": 2.0, "href": 2.0, "id": 1.5}
-_LABELS = ("aria-label", "title", "placeholder", "alt")
+LABELS = ("aria-label", "title", "placeholder", "alt")
 _GENERATED = re.compile(r"^[:«_]|\d{3}|[-_:]\d+$|[0-9a-f]{8}|\d[a-z]|[b-df-hj-np-tv-xz]{5}")
 _FAR = 600  # Pixels.
 
@@ -70,7 +70,7 @@ def name_likeness(before: Traits, after: Traits) -> float:
 
 
 def _hints(element: Traits) -> list[str]:
-    return [hint for hint in (element.text, *map(element.attributes.get, _LABELS)) if hint]
+    return [hint for hint in (element.text, *map(element.attributes.get, LABELS)) if hint]
 
 
 def identifier(element: Traits, name: str) -> str:
@@ -79,6 +79,10 @@ def identifier(element: Traits, name: str) -> str:
     if name == "href":
         return "" if value == "#" or value.startswith("javascript:") else value
     return "" if name == "id" and _GENERATED.search(value) else value
+
+
+def is_same_link(before: Traits, after: Traits) -> bool:
+    return identifier(before, "href") == identifier(after, "href") != ""
 
 
 def shares_identifier(before: Traits, after: Traits) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pagewitness.checks.healing.addresses import may_lead_to_one_page, what_it_asks
 from pagewitness.checks.healing.effects import Proof
 from pagewitness.checks.healing.kinship import ALIKE, is_field_renamed, is_in_place, is_only_submit
-from pagewitness.checks.healing.scoring import identifier, shares_identifier
+from pagewitness.checks.healing.scoring import identifier, is_same_link, shares_identifier
 from pagewitness.checks.healing.traits import Traits
 from pagewitness.checks.healing.words import (
     changed_action,
@@ -56,7 +56,7 @@ def _says_otherwise(before: Traits, after: Traits, proof: Proof) -> str:
         return ""
     if is_opposite(before.name, after.name):  # One address may serve both, as a toggle's does.
         return "it says the opposite"
-    if _is_same_link(before, after):
+    if is_same_link(before, after):
         return ""
     # The server is sent the same as before. A tick box may still have been turned round: "Show" to "Hide".
     sends_the_same = before.key == after.key and identifier(before, "name") == identifier(after, "name") != ""
@@ -69,19 +69,15 @@ def _says_otherwise(before: Traits, after: Traits, proof: Proof) -> str:
     return changed_meaning(before.name, after.name, leniently=is_sure)
 
 
-def _is_same_link(before: Traits, after: Traits) -> bool:
-    return identifier(before, "href") == identifier(after, "href") != ""
-
-
 def _elsewhere(before: Traits, after: Traits, proof: Proof) -> str:
-    if _is_same_link(before, after) and all(key != before.key for _, key in before.others):
+    if is_same_link(before, after) and all(key != before.key for _, key in before.others):
         return ""
     if lasting := [text for text in before.row if not _PASSING.search(text)] or before.row:
         # A row's title may be the control itself, and then its address or the rest of the row must tell.
         is_title = fold(lasting[0]) == fold(before.name)
         marks = {fold(text) for text in lasting[: 2 if is_title and likeness(before.name, after.name) >= ALIKE else 1]}
         is_named_beside = any(before.name in side and side in after.between for side in before.between)
-        is_told = is_title and (_is_same_link(before, after) or proof is Proof.ADDRESS or is_named_beside)
+        is_told = is_title and (is_same_link(before, after) or proof is Proof.ADDRESS or is_named_beside)
         if not is_told and not marks & set(map(fold, [*after.row, after.name])):
             return "it is in another row"
     elif after.row and not set(after.row) & {*before.neighbours, before.name} and not shares_identifier(before, after):
@@ -91,7 +87,7 @@ def _elsewhere(before: Traits, after: Traits, proof: Proof) -> str:
     # A link or a plain button may stand in a form and be no part of it.
     has_left_a_form = before.kind == "press" and not before.submits and not after.form
     if before.form and not is_same_form(before, after) and not has_left_a_form:
-        return "" if _is_same_link(before, after) else "it is not in the same form"
+        return "" if is_same_link(before, after) else "it is not in the same form"
     return ""
 
 

@@ -33,6 +33,7 @@ _ACTIONS = _groups(
     checkout, select choose pick browse, increase, decrease, optin, optout, retry, skip, restore, reply,
     delete remove erase"""
 )
+_VERBS = frozenset(_ACTIONS.values())
 _THINGS = _groups(
     """settings preferences options configuration, user member people person, account profile, cart basket bag,
     image picture photo, document file, phone telephone mobile, home dashboard overview, help support,
@@ -131,7 +132,7 @@ def new_subjects(before: str, after: str) -> set[str]:
     """The gained words that may make it a name of something else: "company" in "Company name", and not "full"."""
     old = words_of(before)
     gained = (word for word in words_of(after) if not any(_word_likeness(word, other) for other in old))
-    return set(gained) - set(_ACTIONS.values()) - _PLAIN
+    return set(gained) - _VERBS - _PLAIN
 
 
 def same_words(before: str, after: str) -> bool:
@@ -149,7 +150,7 @@ def is_opposite(before: str, after: str) -> bool:
 def changed_action(before: str, after: str, *, leniently: bool = False) -> bool:
     """`leniently`, one everyday verb may have replaced another: "Create" may be "Send invitation", never "Cancel"."""
     old, new = set(words_of(before)), set(words_of(after))
-    verbs = set(_ACTIONS.values())
+    verbs = _VERBS
     if old <= new and len(old & verbs) == 1 and spaced(after).partition(" ")[0] == ("no" if "cancel" in old else "yes"):
         verbs -= {"accept", "reject"}  # "No, cancel" is "Cancel", and "Yes, send" is "Send".
     lost, gained = (old - new) & verbs, (new - old) & verbs
@@ -161,9 +162,9 @@ def changed_action(before: str, after: str, *, leniently: bool = False) -> bool:
 
 
 def has_lost_its_verb(before: str, after: str) -> bool:
-    """ "Import users" is not "Users", though "View users" is."""
+    """A bare "Users" is not "Import users", though it is "View users"."""
     old, new = set(words_of(before)), set(words_of(after))
-    verbs = set(_ACTIONS.values()) - {"open"}
+    verbs = _VERBS - {"open"}
     return set() < new < old and bool(old & verbs) and not new & verbs
 
 
