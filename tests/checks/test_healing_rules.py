@@ -44,6 +44,8 @@ def test_a_reworded_control_is_chosen(before, after):
         ("Import users", "Users", "not the action"),
         ("Page 2", "Page 3", "another number"),
         ("Keep user", "Delete user", "destructive"),
+        ("Search history", "Clear search history", "destructive"),
+        ("Selection", "Remove selection", "destructive"),
         ("Delete", "Remove", "a person must confirm"),
         ("保存", "删除", "destructive"),
     ],

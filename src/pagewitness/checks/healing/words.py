@@ -68,7 +68,7 @@ _DESTRUCTIVE = re.compile(
     r"|删除|刪除|移除|清空|削除|삭제|🗑"
 )
 _HARMLESS = re.compile(
-    r"\b(?:clear|reset|remove) (?:all |the |this )?(?:filter|search|selection|sort|zoom)", re.IGNORECASE
+    r"\b(?:clear|reset) (?:all |the |this )?(?:filter|search|selection|sort|zoom)s?\W*$", re.IGNORECASE
 )
 
 
