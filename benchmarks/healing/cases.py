@@ -9,12 +9,16 @@ WAGTAIL has rows for each "page of 4.1" or "page of 4.1, a space, and page of 7.
 lead-ups for 4.1 and for 7.0: verb, the target in 4.1, the same control in 7.0, and its `in`. Options may follow, as
 above: `in` is for 4.1, and the expectations for 7.0. None stands for a control that 7.0 lacks, or keeps in a closed
 menu.
+
+tuning_older.py names another UPGRADE, so in its WAGTAIL read 2.16 for 4.1, and 4.1 for 7.0.
 """
 
 from dataclasses import dataclass, field
 from importlib import import_module
 
-HALVES = {"tuning": ("tuning", "tuning_more"), "held-out": ("held_out",)}
+HALVES = {"tuning": ("tuning", "tuning_more", "tuning_older"), "held-out": ("held_out",)}
+# Each upgrade: what the report calls it, the old release and the new one.
+UPGRADES = {"wagtail": ("Wagtail", "4.1", "7.0"), "wagtail-older": ("Older Wagtail", "2.16", "4.1")}
 LOGIN = [{"fill": "Email", "value": "admin@example.test"}, {"fill": "Password", "value": "orchard-lantern-42"}]
 DJANGO_LOGIN = [{"fill": "Username", "value": "admin"}, {"fill": "Password", "value": "plum-orchard-42"}]
 
@@ -29,7 +33,7 @@ LOSSES = {"removed": (0, ["remove"]), "replaced by a look-alike": (2, ["imitate"
 
 
 def same(*targets):
-    """Controls that keep their names. The step gives the CSS path that they had in 4.1."""
+    """Controls that keep their names. The step gives the CSS path that they had in the old release."""
     return [("path", target, target) for target in targets]
 
 
@@ -39,7 +43,7 @@ def gone(verb, *targets):
 
 @dataclass
 class Target:
-    app: str  # "wagtail" is the upgrade. A seeded change to one release has that release as its app.
+    app: str  # One of UPGRADES, for a real change. A seeded change to one release has that release as its app.
     page: str
     step: dict
     lead_up: list = field(default_factory=list)
@@ -86,7 +90,7 @@ def _targets_in(tables):
             options = truth.pop() if isinstance(truth[-1], dict) else {}
             step = _step(_verb_for(target) if verb == "path" else verb, target, options)
             yield Target(
-                "wagtail",
+                getattr(tables, "UPGRADE", "wagtail"),
                 old,
                 step,
                 lead_ups[old_lead_up],

@@ -18,7 +18,7 @@ from pathlib import Path
 
 import todomvc
 import wagtails
-from cases import CHANGES, DJANGO_LOGIN, LOGIN, LOSSES, targets
+from cases import CHANGES, DJANGO_LOGIN, LOGIN, LOSSES, UPGRADES, targets
 
 from pagewitness.browser.document import Element
 from pagewitness.browser.engine import Engine
@@ -45,7 +45,7 @@ WAGTAIL_LOGIN = [
     {"fill": "css=#id_password", "value": wagtails.PASSWORD},
 ]
 OUTCOMES = ("healed", "left to a person", "not healed", "wrong, and stopped", "wrong, and passed")
-APPS = ("demo", "django", "todomvc", *wagtails.RELEASES, "wagtail")
+APPS = ("demo", "django", "todomvc", *wagtails.RELEASES, *UPGRADES)
 
 
 @dataclass
@@ -82,13 +82,13 @@ async def record(app, target):
     if target.by_path:
         element, _ = await find_one(tab, step.subject, "click", step.within)
         step = replace(step, subject=f"css={(await element.call('inspect'))['selector']}", within=None)
-    elif target.app == "wagtail":  # As `save` would write it.
+    elif target.app in UPGRADES:  # As `save` would write it.
         element, _ = await find_one(tab, step.subject, "click", step.within)
         hit = await hit_of(element)
         step = replace(step, subject=hit.target, within=hit.within)
     done = await app.do(step.to_data())
     recording = recorded({}, done, Generaliser(app.session.redactor))
-    for check in target.checks if target.app != "wagtail" else ():
+    for check in target.checks if target.app not in UPGRADES else ():
         await app.do(check)
     return step, recording
 
@@ -96,7 +96,7 @@ async def record(app, target):
 async def is_broken(app, target, step):
     try:
         await find_one(
-            app.session.browser.current, step.subject, "any" if target.app == "wagtail" else "click", step.within
+            app.session.browser.current, step.subject, "any" if target.app in UPGRADES else "click", step.within
         )
     except Refused:
         return True
@@ -150,15 +150,18 @@ async def seeded(app, target, judge):
         yield kind, kind in LOSSES, await is_broken(app, target, step) and await judge(app, target, step, recording)
 
 
-async def upgraded(old, new, target, judge):
+async def upgraded(apps, target, judge):
+    title, *releases = UPGRADES[target.app]
+    old, new = (apps[release] for release in releases)
     step, recording = await record(old, target)
     tab = await new.show(target.new_page, target.new_lead_up)
     truth, *within = target.truth
     if truth:
         element, _ = await find_one(tab, truth, "click", *within)
         await tab.page.evaluate("(handle) => void (window.truth = __pagewitness.elementOf(handle))", element.handle)
-    kind = "Wagtail, gone" if not truth else "Wagtail, by CSS path" if target.by_path else "Wagtail, as saved"
-    yield kind, not truth, await is_broken(new, target, step) and await judge(new, target, step, recording)
+    kind = "gone" if not truth else "by CSS path" if target.by_path else "as saved"
+    result = await is_broken(new, target, step) and await judge(new, target, step, recording)
+    yield f"{title}, {kind}", not truth, result
 
 
 def start_apps(held, names, work, settings, engine):
@@ -178,7 +181,8 @@ def start_apps(held, names, work, settings, engine):
         apps["django"] = app(held.enter_context(django_admin.serving(folder)), DJANGO_LOGIN, lambda: None)
     if "todomvc" in names:
         apps["todomvc"] = app(held.enter_context(todomvc.serving(work)), [], lambda: None)
-    for release in (each for each in wagtails.RELEASES if names & {each, "wagtail"}):
+    needed = names.union(*(releases for name, (_, *releases) in UPGRADES.items() if name in names))
+    for release in (each for each in wagtails.RELEASES if each in needed):
         url, reset = held.enter_context(wagtails.serving(work, release))
         apps[release] = app(url, WAGTAIL_LOGIN, reset)
     return apps
@@ -197,12 +201,8 @@ async def measure(arguments):
         apps = start_apps(held, {each.app for each in chosen}, arguments.work, settings, engine)
         try:
             for target in chosen:
-                is_real = target.app == "wagtail"
-                cases = (
-                    upgraded(apps["4.1"], apps["7.0"], target, judge)
-                    if is_real
-                    else seeded(apps[target.app], target, judge)
-                )
+                is_real = target.app in UPGRADES
+                cases = upgraded(apps, target, judge) if is_real else seeded(apps[target.app], target, judge)
                 try:
                     async for kind, is_lost, result in cases:
                         outcome, why = result or ("not broken", "")
@@ -238,7 +238,7 @@ if __name__ == "__main__":
         nargs="+",
         choices=APPS,
         default=APPS,
-        help="`wagtail` is the upgrade; a release is its seeded changes.",
+        help="`wagtail` and `wagtail-older` are upgrades; a release is its seeded changes.",
     )
     parser.add_argument("--only", default="", metavar="PATTERN", help="Only targets whose page or step matches.")
     parser.add_argument("--check-cases", action="store_true", help="Set each case up and count it, but heal nothing.")

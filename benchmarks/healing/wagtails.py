@@ -1,4 +1,4 @@
-"""Two releases of Wagtail, each in an environment of its own, with the same content."""
+"""Three releases of Wagtail, each in an environment of its own, with the same content."""
 
 import shutil
 import socket
@@ -8,7 +8,7 @@ import sys
 import time
 from contextlib import closing, contextmanager, suppress
 
-RELEASES = ("4.1", "7.0")
+RELEASES = ("2.16", "4.1", "7.0")
 USER, PASSWORD = "admin", "plum-orchard-42"
 
 _SETTINGS = """
@@ -107,6 +107,30 @@ query = SearchPromotion.query.field.related_model.get("boats")
 SearchPromotion.objects.create(query=query, page=event, sort_order=0)
 PageLogEntry.objects.filter(page__in=[event, form]).delete()
 """
+# What the code above says, and how 2.16 says it.
+_IN_2_16 = {
+    "from wagtail import": "from wagtail.core import",
+    "wagtail.fields": "wagtail.core.fields",
+    "wagtail.models": "wagtail.core.models",
+    "from wagtail.admin.panels import": (
+        "from wagtail.documents.edit_handlers import DocumentChooserPanel\n"
+        "from wagtail.images.edit_handlers import ImageChooserPanel\n"
+        "from wagtail.snippets.edit_handlers import SnippetChooserPanel\n"
+        "from wagtail.admin.edit_handlers import StreamFieldPanel,"
+    ),
+    '*map(FieldPanel, ("poster", "programme", "sponsor", "story"))': (
+        'ImageChooserPanel("poster"), DocumentChooserPanel("programme"), '
+        'SnippetChooserPanel("sponsor"), StreamFieldPanel("story")'
+    ),
+    "use_json_field=True, ": "",
+    '{"topic": topic}': """'{"topic": "%s"}' % topic""",
+}
+
+
+def _code_for(release, code):
+    for new, old in _IN_2_16.items() if release == "2.16" else ():
+        code = code.replace(new, old)
+    return code
 
 
 def install(work, release):
@@ -115,14 +139,15 @@ def install(work, release):
     if not python.with_name("wagtail").exists():
         subprocess.run([sys.executable, "-m", "venv", python.parent.parent], check=True)
         subprocess.run([python, "-m", "pip", "install", "-q", f"wagtail=={release}.*", "setuptools"], check=True)
-    recipe, stamp = _SETTINGS + _MODELS + _CONTENT + _MORE_CONTENT, project / "recipe.txt"
+    models, content, more_content = (_code_for(release, code) for code in (_MODELS, _CONTENT, _MORE_CONTENT))
+    recipe, stamp = _SETTINGS + models + content + more_content, project / "recipe.txt"
     if not stamp.exists() or stamp.read_text() != recipe:
         shutil.rmtree(project, ignore_errors=True)
         project.mkdir()
         subprocess.run([python.with_name("wagtail"), "start", "cms", "."], cwd=project, check=True)
         (project / "cms" / "settings" / "local.py").write_text(_SETTINGS)
-        (project / "home" / "models.py").write_text(_MODELS)
-        for command in (["makemigrations"], ["migrate"], ["shell", "-c", _CONTENT], ["shell", "-c", _MORE_CONTENT]):
+        (project / "home" / "models.py").write_text(models)
+        for command in (["makemigrations"], ["migrate"], ["shell", "-c", content], ["shell", "-c", more_content]):
             subprocess.run([python, "manage.py", *command, "-v0"], cwd=project, check=True)
         shutil.copy(project / "db.sqlite3", project / "first.sqlite3")
         stamp.write_text(recipe)
