@@ -75,13 +75,56 @@ async def test_a_redesign_is_suggested_then_healed_then_written_down(change, rep
 
 
 async def test_a_heal_counts_only_with_the_recorded_effects(change, replay, project):
-    await change(form(), form(button=SAVE.replace(">Save<", ">Save it<").replace("/save", "/other")))
+    await change(form(), form(button="<button type=button>Save it</button>"))
 
     report = await replay(update=True)
 
     assert (report.verdict, report.checks[0].healed) == ("failed", [])
     assert hint_of(report) == "It did not send POST /save 200."
     assert (project / "a.check.yaml").read_text() == CHECK
+
+
+@pytest.mark.parametrize(
+    "button",
+    [
+        SAVE.replace(">Save<", ">Save it<").replace("/save", "/other"),
+        "<button formmethod=post formaction=/other>Save it</button>",
+    ],
+)
+async def test_a_write_that_was_not_recorded_never_reaches_the_server(change, replay, site, button):
+    await change(form(), form(button=button))
+
+    report = await replay(heal=True)
+
+    assert "tried to send POST /other" in hint_of(report)
+    assert not site.requests_to("/other")
+
+
+def opener(label, heading, field):
+    panel = f"<h2>{heading}</h2><input aria-label={field}><button>Save</button><button>Close</button>"
+    return f"<button onclick='nextElementSibling.hidden = false'>{label}</button><div hidden>{panel}</div>"
+
+
+async def test_a_click_that_only_changes_the_page_is_held_to_what_it_brought_up(change, replay, site):
+    check = 'steps:\n- open: /form\n- {click: button "Add user", timeout: 0}\n- expect: button "Save"\n'
+    await change(opener("Add user", "New user", "Email"), opener("Add user group", "Teams", "Title"), check)
+    assert hint_of(await replay(heal=True)) == 'It did not show "New user".'
+
+    site.serve(opener("Add a member", "New member", "E-mail") + SCRIPT, "/form")
+    assert (await replay(heal=True)).verdict == "passed"
+
+
+async def test_a_link_that_became_a_button_must_keep_its_query(change, replay, site):
+    def button(query):
+        return f"""<button onclick="location = '/list?{query}'">All open orders</button>"""
+
+    site.serve("<h1>Orders</h1>", "/list")
+    check = 'steps:\n- open: /form\n- {click: link "Open orders", timeout: 0}\n- expect: heading "Orders"\n'
+    await change("<a href='/list?state=open'>Open orders</a>", button("state=open&owner=any"), check)
+    assert hint_of(await replay(heal=True)) == "It did not go to /list?state=open."
+
+    site.serve(button("state=open"), "/form")
+    assert (await replay(heal=True)).verdict == "passed"
 
 
 async def test_what_stood_beside_a_removed_button_is_not_pressed(change, replay, site):

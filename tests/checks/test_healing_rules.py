@@ -71,7 +71,7 @@ def test_an_address_is_destructive_by_what_it_asks_for(href, doubt):
     ],
 )
 def test_a_control_that_was_turned_round_is_not_chosen_for_its_address_or_field(before, after, own):
-    assert "opposite" in choose(control(before, **own), [control(after, **own)], Proof.ADDRESS).doubt
+    assert "opposite" in choose(control(before, **own), [control(after, **own)], Proof.CONCLUSIVE).doubt
 
 
 def test_a_button_may_become_a_radio_of_the_same_name_only():

@@ -132,4 +132,5 @@ class Attempt:
         settled = await settle(self.tab, self.since, self.first_request, limit, next)
         self._is_settled = True
         self.record.running = settled.running
+        self.record.revealed = settled.revealed
         self.record.messages += [Message("", text) for text in dict.fromkeys(settled.passing)]

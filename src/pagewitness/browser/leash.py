@@ -1,8 +1,8 @@
-"""Keeps tabs from navigating away from some origins, while their pages may still load from anywhere."""
+"""Stops requests before they leave: a tab's way out of some origins, or whatever the caller picks."""
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
@@ -54,7 +54,21 @@ class Outgoing:
 
 async def stop_requests(browser: Browser, stops: Callable[[Outgoing], bool]) -> None:
     """For as long as the browser's context lives."""
+    await (await browser.tab()).page.context.route("**/*", _handler(stops))
 
+
+@asynccontextmanager
+async def stopping_requests(browser: Browser, stops: Callable[[Outgoing], bool]) -> AsyncIterator[None]:
+    context, handler = (await browser.tab()).page.context, _handler(stops)
+    await context.route("**/*", handler)
+    try:
+        yield
+    finally:
+        with suppress(Error):
+            await context.unroute("**/*", handler)
+
+
+def _handler(stops: Callable[[Outgoing], bool]) -> Callable[[Route], Awaitable[None]]:
     async def decide(route: Route) -> None:
         request = route.request
         body = (request.post_data_buffer or b"").decode(errors="replace")
@@ -62,4 +76,4 @@ async def stop_requests(browser: Browser, stops: Callable[[Outgoing], bool]) -> 
         with suppress(Error):  # The tab may have closed.
             await (route.abort("aborted") if stops(outgoing) else route.fallback())
 
-    await (await browser.tab()).page.context.route("**/*", decide)
+    return decide

@@ -12,6 +12,7 @@ from pagewitness.browser.document import Document, Next, Replaced
 from pagewitness.browser.network import Entry
 from pagewitness.browser.tab import Interrupted, Tab
 from pagewitness.browser.watch import is_for_favicon
+from pagewitness.core.facts import Revealed
 from pagewitness.core.requests import short_url
 from pagewitness.core.text import one_line
 
@@ -25,6 +26,7 @@ _DOWNLOAD_START_SECONDS = 2
 class Settled:
     running: list[str] = field(default_factory=list)
     passing: list[str] = field(default_factory=list)  # Texts that came and went.
+    revealed: Revealed | None = None
     polls: set[str] = field(default_factory=set)
 
 
@@ -62,6 +64,8 @@ async def _round(tab: Tab, since: float, first_request: int, end: float, settled
     )
     settled.running = [text for answer in answers for text in answer.get("running", ())]
     settled.passing += [text for answer in answers for text in answer.get("passing", ())]
+    revealed = [Revealed(**answer["revealed"]) for answer in answers if answer.get("revealed")]
+    settled.revealed = revealed[0] if revealed else None
     settled.polls.update(label for answer in answers for label in answer.get("polls", ()))
     ignored = settled.polls.union(*(answer.get("unawaited", ()) for answer in answers))
     download_by = time.monotonic() + _DOWNLOAD_START_SECONDS * any(answer.get("download") for answer in answers)

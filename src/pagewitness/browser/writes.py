@@ -28,6 +28,9 @@ class Writes:
         if len(self._spared) > _MAX_SPARED:
             del self._spared[next(iter(self._spared))]
 
+    def is_spared(self, label: str) -> bool:
+        return self._spared.get(label, False)
+
     def unanswered(self) -> list[Entry]:
         """Those to the app, from pages that are still there."""
         return [entry for entry in self._browser.network.entries if self._is_open(entry) and not self._is_left(entry)]
@@ -40,7 +43,7 @@ class Writes:
     def report_cut_off(self) -> None:
         for entry in self._watched:
             sent = entry.exchange
-            is_excepted = entry.is_reported or sent.background or self._spared.get(entry.label)
+            is_excepted = entry.is_reported or sent.background or self.is_spared(entry.label)
             if sent.status is None and not sent.failure and not is_excepted and self._is_left(entry):
                 entry.is_reported = True
                 self._browser.watch.add(no_answer(entry, "before the page was left"))

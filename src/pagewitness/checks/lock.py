@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections import defaultdict, deque
 from collections.abc import Iterable
 from pathlib import Path
@@ -23,6 +24,7 @@ from pagewitness.core.text import clip
 FORMAT = 1
 MAX_BYTES = 10_000_000
 _MAX_EFFECTS = 20
+_QUERY = re.compile(r"(?:\?|#(?![/!])).*")
 _RECORD_AGAIN = "Delete it, then run the check with --record."
 
 
@@ -39,12 +41,14 @@ class Effects(BaseModel):
     """In the words of expectations: a variable's value is `${name}`, and an id or a time is `*`."""
 
     url: str = ""  # Empty when the step stayed where it was.
-    only_query: bool = False  # Nothing else of the address changed.
+    only_query: bool = False  # Nothing else of the address changed, but for an anchor.
     requests: list[str] = []
     refused: list[str] = []  # Writes that failed, or were not answered.
     messages: list[str] = []
     downloads: list[str] = []
     dialog: str = ""
+    shown: list[str] | None = None  # Controls and headings that a click brought up; None if that is not known.
+    hidden: list[str] = []  # Those that it took away.
 
 
 class Recorded(BaseModel):
@@ -99,15 +103,20 @@ def effects_of(record: StepRecord, general: Generaliser) -> Effects:
     writes = (one for one in record.exchanges if _is_asked_for(one) and one.method not in READS)
     refused = (f"{one.method} {general.address(one.url, record.url)}" for one in writes if not is_effect(one))
     has_gone = record.url != record.url_before
-    return Effects(
+    effects = Effects(
         url=general.address(record.url, record.url) if has_gone else "",
-        only_query=has_gone and record.url.partition("?")[0] == record.url_before.partition("?")[0],
+        only_query=has_gone and _QUERY.sub("", record.url) == _QUERY.sub("", record.url_before),
         requests=list(dict.fromkeys(requests))[:_MAX_EFFECTS],
         refused=list(dict.fromkeys(refused))[:_MAX_EFFECTS],
         messages=[general.message(message.text) for message in record.messages][:_MAX_EFFECTS],
         downloads=[general.message(download.name) for download in record.downloads if not download.failure],
         dialog=record.dialog.kind if record.dialog else "",
     )
+    # After a write the page shows its data, which says more about the run than about the step.
+    if record.revealed and all(request.partition(" ")[0] in READS for request in effects.requests):
+        effects.shown = [general.message(name) for name in record.revealed.shown]
+        effects.hidden = [general.message(name) for name in record.revealed.hidden]
+    return effects
 
 
 def is_effect(exchange: Exchange) -> bool:

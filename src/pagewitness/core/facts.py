@@ -85,6 +85,14 @@ class Message:
     text: str
 
 
+@dataclass(frozen=True, slots=True)
+class Revealed:
+    """The names of some controls and headings that a press brought up, and of some that it took away."""
+
+    shown: list[str]
+    hidden: list[str]
+
+
 @dataclass(slots=True)
 class Download:
     name: str
@@ -123,6 +131,7 @@ class StepRecord:
     hidden: int = 0  # Findings left out because they were told before, or are allowed.
     exchanges: list[Exchange] = field(default_factory=list)
     messages: list[Message] = field(default_factory=list)
+    revealed: Revealed | None = None  # None when it was not looked for.
     downloads: list[Download] = field(default_factory=list)
     dialog: Dialog | None = None
     mocks: list[str] = field(default_factory=list)  # Those in force.

@@ -9,7 +9,8 @@ from urllib.parse import unquote, urlsplit
 
 from pagewitness.agent.bench import path_of
 from pagewitness.browser.leash import Outgoing
-from pagewitness.checks.healing.words import is_destructive, spaced
+from pagewitness.checks.healing.destruction import is_destructive
+from pagewitness.checks.healing.words import spaced
 from pagewitness.core.facts import StepRecord
 from pagewitness.core.requests import READS
 

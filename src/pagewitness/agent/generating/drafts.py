@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from pagewitness.agent.exploring.guard import logs_out
 from pagewitness.agent.model import Function
-from pagewitness.checks.healing.words import is_destructive
+from pagewitness.checks.healing.destruction import is_destructive
 from pagewitness.checks.saving.writer import as_yaml, scalar
 from pagewitness.core.errors import BadInput
 from pagewitness.core.steps import Step, parse_step

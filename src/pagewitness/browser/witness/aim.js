@@ -4,6 +4,7 @@ import { box, elementAt, forget, holds, labelsOf, nearest, parentOf, shadowOf, s
 import { Refusal, elementOf, unchangedElementOf } from "./handles.js";
 import { lastUsed } from "./meaning.js";
 import { listen, now, pristine } from "./natives.js";
+import { noteControls } from "./reveals.js";
 import { isClickable, isControl, isDisabled, isEditor, takesText } from "./roles.js";
 import { faceOf, isEmpty, overlap, scrollRange, showsText, viewport } from "./sight.js";
 import { fold, textOf } from "./text.js";
@@ -188,7 +189,10 @@ for (const type of PRESS_EVENTS) {
   const guard = (/** @type {MouseEvent} */ event) => {
     if (!expected || !event.isTrusted || now() > expected.until) return;
     const { handle } = expected;
-    if (type === "pointerdown") expected.verdict ||= pristine(() => isOnTarget(handle, event)) ? "hit" : "missed";
+    if (type === "pointerdown" && !expected.verdict) {
+      expected.verdict = pristine(() => isOnTarget(handle, event)) ? "hit" : "missed";
+      if (expected.verdict === "hit") pristine(() => noteControls(elementOf(handle)));
+    }
     if (expected.verdict !== "missed") return;
     event.preventDefault();
     event.stopImmediatePropagation();

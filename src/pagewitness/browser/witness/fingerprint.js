@@ -3,20 +3,17 @@
 import { attribute, box, census, holds, labelsOf, nearest, parentOf, queryAll, remembered } from "./dom.js";
 import { holderOf, textsOf } from "./meaning.js";
 import { nameOf, shownName } from "./names.js";
-import { isClickable, isControl, isDisabled, roleOf, shownRole } from "./roles.js";
+import { CONTROL_SELECTOR, isClickable, isControl, isDisabled, roleOf, shownRole } from "./roles.js";
 import { faceOf, isBehind, isVisible } from "./sight.js";
 import { clip, linesOf, shapeOf, tidy } from "./text.js";
 
 const TELLING_ATTRIBUTES = "id name type class href src placeholder title alt aria-label data-testid formaction".split(" ");
-const CONTROLS =
-  "a[href], button, input:not([type=hidden]), select, textarea, summary, [contenteditable=true], [onclick], [role=button], [role=link], " +
-  "[role=tab], [role^=menuitem], [role=option], [role=checkbox], [role=radio], [role=switch], [role=combobox], [role=textbox]";
 const SUBMITS = "button:not([type]), [type=submit]";
 const NEAR = 5;
 const ALIKE = 10;
 const SCANNED = 500; // On each side, so that a huge table costs no more than a small one.
 
-const controls = remembered((/** @type {Document} */ _) => queryAll(CONTROLS));
+const controls = remembered((/** @type {Document} */ _) => queryAll(CONTROL_SELECTOR));
 /** @param {Element} element */
 const shortName = (element) => clip(shownName(element), 60);
 /** @param {Element} element */

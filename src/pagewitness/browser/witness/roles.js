@@ -21,6 +21,9 @@ export const CONTROLS = setOf(
   "button link checkbox radio switch textbox searchbox combobox listbox slider spinbutton option tab menuitem " +
     "menuitemcheckbox menuitemradio treeitem",
 );
+export const CONTROL_SELECTOR =
+  "a[href], button, input:not([type=hidden]), select, textarea, summary, [contenteditable=true], [onclick], [role=button], [role=link], " +
+  "[role=tab], [role^=menuitem], [role=option], [role=checkbox], [role=radio], [role=switch], [role=combobox], [role=textbox]";
 export const CHECKABLE = setOf("checkbox radio switch menuitemcheckbox menuitemradio");
 const KNOWN = setOf(
   "alert alertdialog application banner cell columnheader contentinfo document feed form grid gridcell img log marquee " +

@@ -5,6 +5,7 @@ import { busySign, changed, looksUnfinished, passingTexts } from "./changes.js";
 import { forget } from "./dom.js";
 import { drawn, later, listen, now, pause, pristine } from "./natives.js";
 import { FIRST_ANSWER, downloads, polls, workerScripts } from "./requests.js";
+import { revealed } from "./reveals.js";
 import { isVisible } from "./sight.js";
 import { clip, showsAnyText, textOf } from "./text.js";
 import { observers, scrolling } from "./timers.js";
@@ -111,5 +112,6 @@ export async function settle({ since, limit }) {
     unawaited: Array.from(openWork).flatMap((work) => (work.kind === "request" ? [work.label] : [])).concat(Array.from(workerScripts)),
     passing: passingTexts(since),
     download: downloads.asked >= since,
+    revealed: revealed(since),
   }));
 }

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from urllib.parse import parse_qsl
+from collections.abc import Iterable
+from urllib.parse import parse_qsl, unquote, urljoin
 
 from pagewitness.checks.healing.words import words_of
 
@@ -24,6 +25,11 @@ def has_moved(before: str, after: str) -> bool:
 def may_lead_to_one_page(before: str, after: str) -> bool:
     (old, _, old_query), (new, _, new_query) = before.partition("?"), after.partition("?")
     return has_moved(old, new) and _asked(old_query) == _asked(new_query)
+
+
+def is_where_it_led(link: str, page: str, visited: Iterable[str]) -> bool:
+    """Whether a link on that page led to one of these addresses, with the same ids and query."""
+    return any(may_lead_to_one_page(unquote(urljoin(page, link)), unquote(url)) for url in visited)
 
 
 def what_it_asks(address: str) -> str:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pagewitness.checks.healing.destruction import destroys
 from pagewitness.checks.healing.effects import Proof
 from pagewitness.checks.healing.kinship import HALF_THE_NAME, is_in_place, is_kin
 from pagewitness.checks.healing.scoring import is_same_link, name_likeness, score, shares_identifier
 from pagewitness.checks.healing.traits import Traits
-from pagewitness.checks.healing.vetoes import destroys, why_another
+from pagewitness.checks.healing.vetoes import why_another
 from pagewitness.checks.healing.words import words_of
 from pagewitness.core.text import quote
 

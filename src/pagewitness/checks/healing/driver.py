@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 from pagewitness.browser.document import Objection
 from pagewitness.checks.healing.proposal import Proposal, can_heal, propose, target_text
-from pagewitness.checks.lock import Effects, Recorded, effects_of
+from pagewitness.checks.healing.trial import Trial
+from pagewitness.checks.lock import Recorded
 from pagewitness.checks.model import Instruction, Line
 from pagewitness.checks.running.attempt import Attempt, Driver
 from pagewitness.core.errors import PagewitnessError
@@ -54,16 +53,15 @@ class Healing(Driver):
             _add_hint(attempt, f"It may now be {after} (score {proposal.score:.2f}). --heal tries that.")
         else:
             shown = Healed(target_text(step, proposal.key), after, item.place.line, round(proposal.score, 2))
-            await self._try(attempt, item, healed, partial(proposal.why_not, recorded.effects), shown)
+            tab = await attempt.session.browser.tab(failed.tab)
+            await self._try(attempt, item, healed, Trial(tab, proposal, recorded.effects, attempt.generaliser()), shown)
 
-    async def _try(
-        self, attempt: Attempt, item: Line | Instruction, step: Step, judge: Callable[[Effects], str], shown: Healed
-    ) -> None:
+    async def _try(self, attempt: Attempt, item: Line | Instruction, step: Step, trial: Trial, shown: Healed) -> None:
         failed = attempt.played.pop()
-        played = await attempt.perform(item, step)
-        record = played.record
+        async with trial.guarded():
+            record = (await attempt.perform(item, step)).record
         record.findings[:0] = failed.record.findings  # What went wrong while it waited still counts.
-        if why_not := record.failure or judge(effects_of(record, attempt.generaliser())):
+        if why_not := trial.why_not(record):
             record.failure = f"{failed.record.failure} {shown.after} was tried in its place, but is not the same."
             record.hint = f"{why_not[0].upper()}{why_not[1:].removesuffix('.')}."
             return

@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 
 from pagewitness.checks.healing.effects import Proof
+from pagewitness.checks.healing.meanings import new_subjects
 from pagewitness.checks.healing.scoring import LABELS, identifier, name_likeness, overlap, shares_identifier
 from pagewitness.checks.healing.traits import Traits
-from pagewitness.checks.healing.words import new_subjects, same_wording, same_words, spaced, words_of
+from pagewitness.checks.healing.words import same_wording, same_words, spaced, words_of
 
 ALIKE = 0.5
 HALF_THE_NAME = 0.45  # One word of two.

@@ -11,11 +11,12 @@ from pagewitness.browser.locate import Want, find, find_hidden, hit_of
 from pagewitness.browser.refusals import Missing
 from pagewitness.browser.tab import Tab
 from pagewitness.checks import lock
-from pagewitness.checks.healing.effects import difference, proof_of
+from pagewitness.checks.healing.effects import proof_of
 from pagewitness.checks.healing.kinship import is_only_submit
+from pagewitness.checks.healing.places import is_same_form
+from pagewitness.checks.healing.scoring import identifier
 from pagewitness.checks.healing.search import best_match
 from pagewitness.checks.healing.traits import Traits
-from pagewitness.checks.healing.vetoes import is_same_form
 from pagewitness.checks.healing.words import same_words
 from pagewitness.core.facts import Hit
 from pagewitness.core.steps import Step
@@ -39,10 +40,7 @@ class Proposal:
     doubt: str  # Why it must not be used; empty when it may.
     has_its_name: bool
     ends_its_form: bool
-
-    def why_not(self, recorded: lock.Effects, seen: lock.Effects) -> str:
-        """Why the step that was tried does not count; empty if it does."""
-        return difference(recorded, seen, has_its_name=self.has_its_name, ends_its_form=self.ends_its_form)
+    lost_link: str  # The address that the recorded element had, if this one has none and another name.
 
     def applied_to(self, step: Step, as_template: Callable[[str], str]) -> Step:
         changes: dict[str, Any] = {self.key: as_template(self.hit.target)}
@@ -69,7 +67,8 @@ async def propose(tab: Tab, step: Step, recorded: lock.Recorded) -> Proposal | N
     if scopes is None or was is None:
         return None
     wanted = Traits.of(was.model_dump())
-    match = await best_match(tab, wanted, scopes, proof_of(recorded))
+    link = identifier(wanted, "href") if recorded.effects.url else ""
+    match = await best_match(tab, wanted, scopes, proof_of(recorded.effects, link))
     if match is None:
         return None
     hit, doubt = await hit_of(match.element), match.doubt
@@ -77,9 +76,9 @@ async def propose(tab: Tab, step: Step, recorded: lock.Recorded) -> Proposal | N
         doubt = "no target names it alone"
     if not doubt and not step.within and await _is_hidden(tab, getattr(step, key), wanted):
         doubt = "the target is still there, but hidden"
-    return Proposal(
-        key, hit, match.score, doubt, same_words(wanted.name, hit.name), is_only_submit(wanted, match.traits)
-    )
+    has_its_name = same_words(wanted.name, hit.name)
+    lost_link = "" if has_its_name or identifier(match.traits, "href") else link
+    return Proposal(key, hit, match.score, doubt, has_its_name, is_only_submit(wanted, match.traits), lost_link)
 
 
 async def _if_gone(tab: Tab, target: str, want: Want, within: str | None) -> list[Element] | None:

@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
-from pagewitness.checks.healing.addresses import may_lead_to_one_page, what_it_asks
+from pagewitness.checks.healing.addresses import may_lead_to_one_page
+from pagewitness.checks.healing.destruction import destroys
 from pagewitness.checks.healing.effects import Proof
-from pagewitness.checks.healing.kinship import ALIKE, is_field_renamed, is_in_place, is_only_submit
-from pagewitness.checks.healing.scoring import identifier, is_same_link, shares_identifier
-from pagewitness.checks.healing.traits import Traits
-from pagewitness.checks.healing.words import (
+from pagewitness.checks.healing.kinship import is_field_renamed, is_in_place, is_only_submit
+from pagewitness.checks.healing.meanings import (
     changed_action,
     changed_meaning,
     has_lost_its_verb,
-    is_destructive,
     is_opposite,
-    likeness,
-    same_wording,
-    spaced,
+    is_turned_round,
+    only_leaves_after,
 )
+from pagewitness.checks.healing.places import why_elsewhere
+from pagewitness.checks.healing.scoring import identifier, is_same_link, shares_identifier
+from pagewitness.checks.healing.traits import Traits
+from pagewitness.checks.healing.words import likeness, same_wording, spaced
 from pagewitness.core.text import fold
-
-_PASSING = re.compile(r"\bago\b|\bjust now\b|\d:\d\d|^\W*\d*\W*$", re.IGNORECASE)
 
 
 def why_another(before: Traits, after: Traits, present: Sequence[Traits], proof: Proof) -> str:
@@ -35,73 +33,31 @@ def why_another(before: Traits, after: Traits, present: Sequence[Traits], proof:
     return (
         _says_otherwise(before, after, proof)
         or ("it is destructive" if destroys(after) and not destroys(before) else "")
-        or (_elsewhere(before, after, proof) if before.position else "")
+        or (why_elsewhere(before, after, proof) if before.position else "")
         or _was_there(before, after, present)
         or _serves_another_end(before, after)
     )
 
 
-def destroys(element: Traits) -> bool:
-    if element.kind == "field":
-        return False
-    if element.role == "link" and "password" in spaced(element.name):  # "Reset your password" is a way back in.
-        return is_destructive(spaced(element.name).replace("reset", ""))
-    codes = (element.key, element.attributes.get("href", ""), element.attributes.get("formaction", ""))
-    said = [element.name, element.icon, element.attributes.get("title", ""), *map(what_it_asks, codes)]
-    return any(map(is_destructive, said)) or "danger" in element.attributes.get("class", "")
-
-
 def _says_otherwise(before: Traits, after: Traits, proof: Proof) -> str:
+    was, now = before.name, after.name
     if after.kind == "field" and shares_identifier(before, after):
         return ""
-    if is_opposite(before.name, after.name):  # One address may serve both, as a toggle's does.
+    if is_opposite(was, now):  # One address may serve both, as a toggle's does.
         return "it says the opposite"
-    if is_same_link(before, after):
+    if is_same_link(before, after) or (proof and only_leaves_after(was, now)):
         return ""
-    # The server is sent the same as before. A tick box may still have been turned round: "Show" to "Hide".
     sends_the_same = before.key == after.key and identifier(before, "name") == identifier(after, "name") != ""
+    is_sure = sends_the_same or proof is Proof.CONCLUSIVE
     is_checked = proof and (is_in_place(before, after) or is_only_submit(before, after))
-    is_sure = sends_the_same or proof is Proof.ADDRESS
-    if after.kind != "field" and changed_action(before.name, after.name, leniently=bool(is_sure or is_checked)):
+    # A tick box's words matter only if they turn it round, and so do those of a press that will show what it is.
+    is_known = sends_the_same if after.kind == "tick" else proof is Proof.CONCLUSIVE and likeness(was, now) > 0
+    is_another = after.kind != "field" and changed_action(was, now, leniently=bool(is_sure or is_checked))
+    if is_another and (not is_known or is_turned_round(was, now)):
         return "it is another action"
-    if after.kind == "press" and has_lost_its_verb(before.name, after.name) and not shares_identifier(before, after):
+    if after.kind == "press" and has_lost_its_verb(was, now) and not (is_sure or shares_identifier(before, after)):
         return "it names the thing, and not the action"
-    return changed_meaning(before.name, after.name, leniently=is_sure)
-
-
-def _elsewhere(before: Traits, after: Traits, proof: Proof) -> str:
-    if is_same_link(before, after) and all(key != before.key for _, key in before.others):
-        return ""
-    if lasting := [text for text in before.row if not _PASSING.search(text)] or before.row:
-        # A row's title may be the control itself, and then its address or the rest of the row must tell.
-        is_title = fold(lasting[0]) == fold(before.name)
-        marks = {fold(text) for text in lasting[: 2 if is_title and likeness(before.name, after.name) >= ALIKE else 1]}
-        is_named_beside = any(before.name in side and side in after.between for side in before.between)
-        is_told = is_title and (is_same_link(before, after) or proof is Proof.ADDRESS or is_named_beside)
-        if not is_told and not marks & set(map(fold, [*after.row, after.name])):
-            return "it is in another row"
-    elif after.row and not set(after.row) & {*before.neighbours, before.name} and not shares_identifier(before, after):
-        return "it is in a row, and the recorded one was not"
-    if bool(before.dialog) != bool(after.dialog) and not (before.fields and before.fields == after.fields):
-        return "only one of the two is in a dialog"
-    # A link or a plain button may stand in a form and be no part of it.
-    has_left_a_form = before.kind == "press" and not before.submits and not after.form
-    if before.form and not is_same_form(before, after) and not has_left_a_form:
-        return "" if is_same_link(before, after) else "it is not in the same form"
-    return ""
-
-
-def is_same_form(before: Traits, after: Traits) -> bool:
-    if not after.form:
-        return False
-    if before.form == after.form and before.form not in ("form", "div", "dialog"):
-        return True
-    if before.fields or after.fields:
-        old, new = set(before.fields), set(after.fields)
-        renamed = sum(any(likeness(was, now) >= ALIKE for now in new - old) for was in old - new)
-        kept = len(old & new) + renamed
-        return bool(old & new) and (old <= new or 2 * kept / (len(old) + len(new)) >= ALIKE)
-    return before.form == after.form or likeness(before.form, after.form) >= ALIKE
+    return changed_meaning(was, now, leniently=is_sure)
 
 
 def _was_there(before: Traits, after: Traits, present: Sequence[Traits]) -> str:

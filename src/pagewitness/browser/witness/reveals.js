@@ -1,0 +1,44 @@
+// Which controls and headings a press brought up or took away: the one effect of opening a menu, a tab or a dialog.
+
+import { attribute, forget, labelsOf, queryAll } from "./dom.js";
+import { now } from "./natives.js";
+import { CONTROL_SELECTOR } from "./roles.js";
+import { clip, tidy } from "./text.js";
+
+const MAX_ELEMENTS = 10_000; // On a bigger page, looking would slow each click down.
+const MAX_NAMES = 12;
+const TELLING = `${CONTROL_SELECTOR}, h1, h2, h3, h4, [role=heading]`;
+
+/** @type {{at: number, pressed: Element, controls: Set<Element>} | null} */
+let before = null;
+
+const isSmall = () => document.getElementsByTagName("*").length <= MAX_ELEMENTS;
+const shownControls = () => new Set(queryAll(TELLING).filter((each) => each.checkVisibility({ visibilityProperty: true })));
+
+/** Read without styles, since it may be hidden by now, and never from what was typed. @param {Element} element */
+function wordingOf(element) {
+  const isField = element.matches("select, textarea, [contenteditable], [role=textbox], [role=combobox]");
+  const own = element.matches("input[type=submit], input[type=button]") ? attribute(element, "value") : isField ? "" : element.textContent;
+  const label = element.isConnected ? labelsOf(element)[0]?.firstChild?.textContent : "";
+  const texts = [attribute(element, "aria-label"), own, label, ...["placeholder", "title", "name"].map((name) => attribute(element, name))];
+  return clip(texts.map((text) => tidy(text?.slice(0, 200) ?? "")).find(Boolean) ?? "", 60);
+}
+
+/** Call it as the pointer goes down, so that what mere hovering shows does not count. @param {Element} pressed */
+export function noteControls(pressed) {
+  before = isSmall() ? { at: now(), pressed, controls: shownControls() } : null;
+}
+
+/** @param {number} since */
+export function revealed(since) {
+  if (!before || before.at < since || !isSmall()) return null;
+  forget();
+  const { pressed, controls: was } = before;
+  const present = shownControls();
+  const only = (/** @type {Set<Element>} */ these, /** @type {Set<Element>} */ those) =>
+    new Set(Array.from(these).filter((each) => !those.has(each) && each !== pressed).slice(0, 200).map(wordingOf));
+  const [came, went] = [only(present, was), only(was, present)];
+  // A control that was only drawn anew is in both.
+  const apart = (/** @type {Set<string>} */ these, /** @type {Set<string>} */ those) => Array.from(these).filter((name) => name && !those.has(name)).slice(0, MAX_NAMES);
+  return { shown: apart(came, went), hidden: apart(went, came) };
+}
