@@ -3,12 +3,14 @@ from dataclasses import replace
 import pytest
 
 from pagewitness.checks.healing.choice import choose
-from pagewitness.checks.healing.effects import Proof, difference
+from pagewitness.checks.healing.effects import Proof, Standing, difference
 from pagewitness.checks.healing.rewrite import Change, rewrite
 from pagewitness.checks.healing.traits import Traits
 from pagewitness.checks.loader import Loader
 from pagewitness.checks.lock import Effects
 from pagewitness.core.errors import Refused
+
+NAMED, RENAMED = Standing(is_known=True), Standing()
 
 
 def control(name, **own):
@@ -167,24 +169,26 @@ def test_a_malformed_fingerprint_is_left_out():
 def test_effects_must_agree(seen, said):
     recorded = Effects(requests=["POST /a 200", "GET /old 200"], messages=["Published"])
 
-    assert difference(recorded, recorded.model_copy(update=seen)) == said
+    assert difference(recorded, recorded.model_copy(update=seen), RENAMED) == said
 
 
 def test_only_an_element_that_has_kept_its_name_may_have_new_routes():
     recorded = Effects(url="/users/", requests=["POST /users/*/ 302"], messages=["User Ada was saved"])
     moved = Effects(url="/users/", requests=["POST /users/edit/*/ 302"], messages=["User Ada saved"])
 
-    assert difference(recorded, moved, has_its_name=True) == ""
-    assert "did not send" in difference(recorded, moved)
+    assert difference(recorded, moved, NAMED) == ""
+    assert "did not send" in difference(recorded, moved, RENAMED)
     for change in ({"requests": ["POST /groups/*/ 302"]}, {"requests": []}, {"messages": ["User Ada was not saved"]}):
-        assert difference(recorded, moved.model_copy(update=change), has_its_name=True)
+        assert difference(recorded, moved.model_copy(update=change), NAMED)
 
 
 def test_what_the_next_page_sends_is_no_effect_of_the_step():
     recorded = Effects(url="/next", requests=["GET /next 200"])
 
-    assert difference(recorded, Effects(url="/next", requests=["GET /next 200", "POST /ping 200"])) == ""
-    assert "POST /buy" in difference(recorded, Effects(url="/next", requests=["POST /buy 302", "GET /next 200"]))
+    assert difference(recorded, Effects(url="/next", requests=["GET /next 200", "POST /ping 200"]), RENAMED) == ""
+    assert "POST /buy" in difference(
+        recorded, Effects(url="/next", requests=["POST /buy 302", "GET /next 200"]), RENAMED
+    )
 
 
 def retarget(file, text, **changes):

@@ -113,7 +113,8 @@ def effects_of(record: StepRecord, general: Generaliser) -> Effects:
         dialog=record.dialog.kind if record.dialog else "",
     )
     # After a write the page shows its data, which says more about the run than about the step.
-    if record.revealed and all(request.partition(" ")[0] in READS for request in effects.requests):
+    only_reads = all(request.partition(" ")[0] in READS for request in effects.requests)
+    if record.revealed and record.step.verb == "click" and only_reads:
         effects.shown = [general.message(name) for name in record.revealed.shown]
         effects.hidden = [general.message(name) for name in record.revealed.hidden]
     return effects

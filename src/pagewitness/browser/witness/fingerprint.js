@@ -9,6 +9,9 @@ import { clip, linesOf, shapeOf, tidy } from "./text.js";
 
 const TELLING_ATTRIBUTES = "id name type class href src placeholder title alt aria-label data-testid formaction".split(" ");
 const SUBMITS = "button:not([type]), [type=submit]";
+const NAMED_FIELDS = "input[name], select[name], textarea[name]";
+const SMALL_BLOCK = 300; // Elements.
+const MAX_OWNED = 8;
 const NEAR = 5;
 const ALIKE = 10;
 const SCANNED = 500; // On each side, so that a huge table costs no more than a small one.
@@ -22,7 +25,7 @@ const roughText = (element) =>
 
 /** What the page's code knows a control by. @param {Element} element */
 function keyOf(element) {
-  const choice = element.matches("button, [type=radio], [type=checkbox]") && attribute(element, "value");
+  const choice = element.matches("button[name], [type=radio], [type=checkbox]") && attribute(element, "value");
   const name = attribute(element, "name") + (choice ? `=${choice}` : "");
   return clip(attribute(element, "data-testid") || name || attribute(element, "href").replace(/^(#|javascript:.*)$/, "") || attribute(element, "id"), 120);
 }
@@ -53,7 +56,7 @@ function rowOf(element) {
   const isBare = (/** @type {Element} */ item) => item.localName === "li" && item.textContent?.trim() === element.textContent?.trim();
   const outer = holder && isBare(holder.element) && holder.element.parentElement?.closest("tr, [role=row]");
   if (outer) holder = { element: outer, kind: "row" };
-  if (holder?.kind !== "row") return { all: [], own: [] };
+  if (holder?.kind !== "row" || holder.element.closest("thead")) return { all: [], own: [] };
   const inner = [element, ...labelsOf(element)].flatMap(textsOf);
   const isRecord = roleOf(holder.element) === "row";
   const isMenuItem = roleOf(holder.element) === "listitem" && holder.element.closest("nav, footer, [role=toolbar]");
@@ -76,6 +79,17 @@ const fieldsOf = remembered((/** @type {Element} */ form) => {
   return Array.from(new Set(fields.map((field) => clip(attribute(field, "name") || nameOf(field), 40)).filter(Boolean)));
 });
 
+/** The fields of the smallest block around it that has any, as in one part of a repeated form. @param {Element} element */
+function ownerOf(element) {
+  for (let block = element.parentElement; block && block.localName !== "form"; block = block.parentElement) {
+    if (block.getElementsByTagName("*").length > SMALL_BLOCK) break;
+    const names = Array.from(block.querySelectorAll(NAMED_FIELDS), (field) => (field === element ? "" : attribute(field, "name")));
+    const own = Array.from(new Set(names)).filter((name) => name && !/csrf|token/i.test(name));
+    if (own.length) return own.length > MAX_OWNED ? [] : own.map((name) => clip(name, 60));
+  }
+  return [];
+}
+
 /** @param {Element} element */
 function columnOf(element) {
   const cell = /** @type {HTMLTableCellElement | null} */ (element.closest("td"));
@@ -94,16 +108,18 @@ function submitting(element) {
 function traits(element) {
   const own = box(faceOf(element) ?? element);
   const block = nearest(parentOf(element), (each) => (each.textContent?.trim().length ?? 0) > (element.textContent?.trim().length ?? 0));
-  const isSmall = block && block.getElementsByTagName("*").length < 300;
+  const isSmall = block && block.getElementsByTagName("*").length < SMALL_BLOCK;
   const form = element.closest("form, dialog, [role=dialog]") ?? /** @type {HTMLInputElement} */ (element).form;
   const dialog = element.closest("dialog, [role=dialog], [role=alertdialog]");
   const holder = holderOf(element);
   const icon = element.querySelector("use, img, svg, i");
   const text = element.matches("a, button") ? clip(tidy(element.textContent?.slice(0, 200) ?? ""), 60) : "";
   const column = columnOf(element);
+  const owner = element.hasAttribute("name") ? [] : ownerOf(element);
   return {
     ...(text && text !== shortName(element) && { text }),
     ...(column && { column }),
+    ...(owner.length && { owner }),
     ...submitting(element),
     tag: element.localName,
     attributes: Object.fromEntries(TELLING_ATTRIBUTES.filter((name) => element.hasAttribute(name)).map((name) => [name, clip(attribute(element, name), 120)])),

@@ -24,7 +24,7 @@ def has_moved(before: str, after: str) -> bool:
 
 def may_lead_to_one_page(before: str, after: str) -> bool:
     (old, _, old_query), (new, _, new_query) = before.partition("?"), after.partition("?")
-    return has_moved(old, new) and _asked(old_query) == _asked(new_query)
+    return (not old or not new or has_moved(old, new)) and _asked(old_query) == _asked(new_query)
 
 
 def is_where_it_led(link: str, page: str, visited: Iterable[str]) -> bool:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from enum import IntEnum
-from itertools import takewhile
+from itertools import product
 from operator import eq
 
 from pagewitness.checks.healing.addresses import has_moved
@@ -15,6 +17,7 @@ from pagewitness.core.requests import READS
 from pagewitness.core.text import fold, quote
 
 _REWORDED = 0.6
+_FAILURE = re.compile(r"\b(?:fail|error|invalid|unable|cannot|denied|wrong)|n['’]t\b", re.IGNORECASE)
 _ANY_DIALOGS = set(words_of("save create cancel yes no next back dialog"))
 
 
@@ -36,41 +39,65 @@ def proof_of(recorded: Effects, link: str) -> Proof:
     return Proof.EFFECTS if recorded.url or recorded.shown or recorded.hidden else Proof.NONE
 
 
-def difference(recorded: Effects, seen: Effects, *, has_its_name: bool = False, ends_its_form: bool = False) -> str:
-    """The first way in which they differ; empty when they agree.
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """What is known of the element before it is tried."""
 
-    An element that still `has_its_name` is known as well as any target is, and need only have its main effects. Its
-    routes may have moved, as may those of the one button that `ends_its_form`.
-    """
-    is_same: Callable[[str, str], bool] = has_moved if has_its_name or ends_its_form else eq
-    # A filter that waited for its form to be sent may now apply at once.
-    now_filters = has_its_name and not recorded.url and seen.only_query
-    if not now_filters and (bool(recorded.url) != bool(seen.url) or not is_same(recorded.url, seen.url)):
+    # It has its name or its address. Then it is known as well as any target is, and need only have its main effects.
+    is_known: bool = False
+    ends_its_form: bool = False  # It is the form's one button, as the recorded one was.
+    is_pressed: bool = True
+
+
+def difference(recorded: Effects, seen: Effects, standing: Standing) -> str:
+    """The first way in which they differ; empty when they agree."""
+    may_have_moved = standing.is_known or standing.ends_its_form
+    is_same: Callable[[str, str], bool] = has_moved if may_have_moved else eq
+    changes_page = bool(recorded.shown or recorded.hidden)
+    on_page = _difference_on_page(recorded, seen)
+    shows_the_same = changes_page and not on_page
+    # A filter that waited for its form may now apply at once, and a tab may no longer note itself in the address.
+    stays_put = all(each.only_query or not each.url for each in (recorded, seen))
+    may_differ = stays_put and (shows_the_same or (standing.is_known and not recorded.url))
+    if not may_differ and (bool(recorded.url) != bool(seen.url) or not is_same(recorded.url, seen.url)):
         was, now = (f"went to {each.url}" if each.url else "stayed on the page" for each in (recorded, seen))
         return f"it {now}, and the recorded step {was}"
-    wanted, sent = _writes(recorded), _writes(seen)
-    pairs = [(was, now) for was in wanted for now in sent if was.split()[0] == now.split()[0] and is_same(was, now)]
-    if not (has_its_name and (pairs if wanted else recorded.url)):
-        if missing := sorted(wanted - {was for was, _ in pairs}):
-            return f"it did not send {missing[0]}"
-        if extra := sorted(sent - {now for _, now in pairs}):
-            return f"it sent {extra[0]}, which the recorded step did not"
-        if extra := sorted(set(seen.refused) - set(recorded.refused)):
-            return f"it sent {extra[0]}, which failed"
+    if reason := _difference_in_writes(recorded, seen, is_same, is_known=standing.is_known):
+        return reason
     if recorded.downloads != seen.downloads:
         return "it did not download the same"
     if recorded.dialog != seen.dialog:
         return f"it opened no {recorded.dialog} dialog" if recorded.dialog else f"it opened a {seen.dialog} dialog"
-    # Two buttons of one form often send the same request, and differ only in what the page then says.
-    pairs = [(was, now) for was in recorded.messages for now in seen.messages]
-    is_said = any(fold(a) == fold(b) or (has_its_name and _says_the_same(a, b)) for a, b in pairs)
-    if recorded.messages and not is_said and not _is_only_a_panel(recorded):
-        return f"the page did not say {quote(recorded.messages[-1], 80)}"
+    # Two buttons of one form often send the same request, and differ only in what the page then says. After other
+    # steps, the words of a menu, a placeholder or the next page are heard as messages too.
+    has_better = recorded.url or changes_page or not standing.is_pressed
+    if recorded.messages and (_writes(recorded) or not has_better):
+        pairs = product(recorded.messages, seen.messages)
+        if not any(fold(a) == fold(b) or (may_have_moved and _says_the_same(a, b)) for a, b in pairs):
+            return f"the page did not say {quote(recorded.messages[-1], 80)}"
     # What else a page reads changes with its design, so reads count only where there is nothing better.
-    has_only_reads = recorded.requests and not (recorded.url or recorded.downloads or wanted)
-    if has_only_reads and not any(is_same(was, now) for was in recorded.requests for now in seen.requests):
-        return f"it did not send {recorded.requests[0]}"
-    return "" if has_its_name else _difference_on_page(recorded, seen)
+    has_only_reads = recorded.requests and not (recorded.url or recorded.downloads or _writes(recorded))
+    if has_only_reads and not (standing.is_known and shows_the_same):
+        is_same = has_moved if shows_the_same else is_same
+        if not any(is_same(was, now) for was, now in product(recorded.requests, seen.requests)):
+            return f"it did not send {recorded.requests[0]}"
+    return "" if standing.is_known else on_page
+
+
+def _difference_in_writes(
+    recorded: Effects, seen: Effects, is_same: Callable[[str, str], bool], *, is_known: bool
+) -> str:
+    wanted, sent = _writes(recorded), _writes(seen)
+    pairs = [(was, now) for was, now in product(wanted, sent) if was.split()[0] == now.split()[0] and is_same(was, now)]
+    if is_known and (pairs if wanted else recorded.url):
+        return ""
+    if missing := sorted(wanted - {was for was, _ in pairs}):
+        return f"it did not send {missing[0]}"
+    if extra := sorted(sent - {now for _, now in pairs}):
+        return f"it sent {extra[0]}, which the recorded step did not"
+    if extra := sorted(set(seen.refused) - set(recorded.refused)):
+        return f"it sent {extra[0]}, which failed"
+    return ""
 
 
 def _difference_on_page(recorded: Effects, seen: Effects) -> str:
@@ -100,16 +127,18 @@ def _first(names: list[str]) -> str:
     return quote((_telling(names) or names)[0], 80)
 
 
-def _is_only_a_panel(recorded: Effects) -> bool:
-    """The text of a menu that floats over the page is heard as a message. Its items are compared one by one."""
-    return all(any(name in message for name in _telling(recorded.shown or [])) for message in recorded.messages)
-
-
 def _says_the_same(before: str, after: str) -> bool:
-    return likeness(before, after) >= 0.75 and not is_opposite(before, after) and not changed_meaning(before, after)
+    is_turned = is_opposite(before, after) or bool(_FAILURE.search(before)) != bool(_FAILURE.search(after))
+    return likeness(before, after) >= _REWORDED and not is_turned and not changed_meaning(before, after)
 
 
 def _writes(effects: Effects) -> set[str]:
     """What the next page sends once it has loaded is that page's doing."""
-    own = takewhile(lambda request: request != f"GET {effects.url} 200", effects.requests)
-    return {request for request in own if request.partition(" ")[0] not in READS}
+    writes, was_sent_on = set(), False
+    for request in effects.requests:
+        if request.partition(" ")[0] not in READS:
+            writes.add(request)
+            was_sent_on |= request.endswith((" 302", " 303"))
+        elif request == f"GET {effects.url} 200" or (was_sent_on and request.endswith(" 200")):
+            break
+    return writes

@@ -6,9 +6,16 @@ import math
 
 from pagewitness.checks.healing.effects import Proof
 from pagewitness.checks.healing.meanings import new_subjects
-from pagewitness.checks.healing.scoring import LABELS, identifier, name_likeness, overlap, shares_identifier
+from pagewitness.checks.healing.scoring import (
+    LABELS,
+    has_same_owner,
+    identifier,
+    name_likeness,
+    overlap,
+    shares_identifier,
+)
 from pagewitness.checks.healing.traits import Traits
-from pagewitness.checks.healing.words import same_wording, same_words, spaced, words_of
+from pagewitness.checks.healing.words import likeness, same_wording, same_words, spaced, words_of
 
 ALIKE = 0.5
 HALF_THE_NAME = 0.45  # One word of two.
@@ -49,7 +56,8 @@ def is_field_renamed(before: Traits, after: Traits) -> bool:
     """A long name changed a little, and not as the label did: `email` to `backup_email` is another field."""
     old, new = (words_of(identifier(each, "name")) for each in (before, after))
     gained = (set(new) - set(old)) & (set(words_of(after.name)) - set(words_of(before.name)))
-    is_alike = len(old) >= 3 and overlap(old, new) >= 0.8 and name_likeness(before, after) >= ALIKE
+    says_the_same = max(name_likeness(before, after), likeness(before.choice, after.choice)) >= ALIKE
+    is_alike = len(old) >= 3 and overlap(old, new) >= 0.8 and says_the_same
     return is_alike and not gained and all(word in new for word in old if word.isdigit())
 
 
@@ -83,7 +91,8 @@ def _looks_the_same(before: Traits, after: Traits) -> bool:
         return is_in_place(before, after) or bool(before.neighbours)
     has_its_row = bool(before.row) and before.row[0] in after.row and before.column == after.column
     has_its_icon = overlap(spaced(before.icon).split(), spaced(after.icon).split()) >= ALIKE
-    signs = (is_in_place(before, after), has_its_row, has_its_icon, _overlap(before, after, "class") >= ALIKE)
+    has_its_class = _overlap(before, after, "class") >= ALIKE
+    signs = (is_in_place(before, after), has_its_row, has_its_icon, has_its_class, has_same_owner(before, after))
     return before.kind == after.kind and sum(signs) >= 2
 
 

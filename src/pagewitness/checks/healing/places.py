@@ -3,47 +3,76 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from pagewitness.checks.healing.effects import Proof
 from pagewitness.checks.healing.kinship import ALIKE
-from pagewitness.checks.healing.scoring import is_same_link, shares_identifier
+from pagewitness.checks.healing.scoring import (
+    has_same_owner,
+    identifier,
+    is_same_link,
+    name_likeness,
+    shares_identifier,
+)
 from pagewitness.checks.healing.traits import Traits
-from pagewitness.checks.healing.words import likeness
+from pagewitness.checks.healing.words import likeness, same_words
 from pagewitness.core.text import fold
 
+_NUMBER = re.compile(r"\d")
 _PASSING = re.compile(r"\bago\b|\bjust now\b|\d:\d\d|^\W*\d*\W*$", re.IGNORECASE)
 
 
-def why_elsewhere(before: Traits, after: Traits, proof: Proof) -> str:
+def why_elsewhere(before: Traits, after: Traits, present: Sequence[Traits], proof: Proof) -> str:
     if is_same_link(before, after) and all(key != before.key for _, key in before.others):
         return ""
-    if before.row and not _is_in_its_row(before, after, proof):
+    if before.row and after.row and not _is_in_its_row(before, after, proof):
         return "it is in another row"
-    if not before.row and after.row and not _may_have_gained_a_row(before, after):
-        return "it is in a row, and the recorded one was not"
+    if bool(before.row) != bool(after.row) and not _needs_no_row(before, after, present, proof):
+        return "it is in a row, and the recorded one was not" if after.row else "it is not in its row"
     if bool(before.dialog) != bool(after.dialog) and not (before.fields and before.fields == after.fields):
         return "only one of the two is in a dialog"
-    # A link or a plain button may stand in a form and be no part of it.
-    has_left_a_form = before.kind == "press" and not before.submits and not after.form
-    if before.form and not (is_same_form(before, after) or has_left_a_form or is_same_link(before, after)):
+    if before.form and not (is_same_form(before, after) or _needs_no_form(before, after, proof)):
         return "it is not in the same form"
     return ""
+
+
+def _needs_no_row(before: Traits, after: Traits, present: Sequence[Traits], proof: Proof) -> bool:
+    """Only one of the two is in a row. Lists lay out forms and menus too, and a row is there to tell twins apart."""
+    if after.row and (set(after.row) & {*before.neighbours, before.name} or shares_identifier(before, after)):
+        return True
+    if before.row and _is_in_its_row(before, after, proof):
+        return True
+    had_twin = any(fold(name) == fold(before.name) for name, _ in before.others)
+    has_twin = sum(fold(each.name) == fold(after.name) for each in present) > 1
+    if had_twin or has_twin:
+        # Rows of records have like fields. Those of a repeated form are numbered.
+        is_its_own = sum(has_same_owner(before, each) and fold(each.name) == fold(after.name) for each in present) == 1
+        return (
+            has_same_owner(before, after) and is_its_own and (not after.row or any(map(_NUMBER.search, before.owner)))
+        )
+    is_known = fold(before.name) == fold(after.name) or shares_identifier(before, after)
+    return is_known or (proof is Proof.CONCLUSIVE and not after.row)
+
+
+def _needs_no_form(before: Traits, after: Traits, proof: Proof) -> bool:
+    """A link or a plain button may stand in a form and be no part of it. A script may send what the form sent."""
+    if is_same_link(before, after) or (identifier(before, "href") and identifier(after, "href")):
+        return True
+    return after.kind == "press" and not after.form and (not before.submits or bool(proof))
 
 
 def _is_in_its_row(before: Traits, after: Traits, proof: Proof) -> bool:
     lasting = [text for text in before.row if not _PASSING.search(text)] or before.row
     present = set(map(fold, [*after.row, after.name]))
     if fold(lasting[0]) != fold(before.name):
-        return fold(lasting[0]) in present
+        has_its_id = identifier(before, "id") == identifier(after, "id") != "" and not _NUMBER.search(before.key)
+        is_reworded = has_its_id and any(same_words(lasting[0], text) for text in after.row)
+        return fold(lasting[0]) in present or is_reworded
     # The control is its row's title, so its address or the rest of the row must tell.
-    marks = lasting[: 2 if likeness(before.name, after.name) >= ALIKE else 1]
+    marks = lasting[: 2 if name_likeness(before, after) >= ALIKE else 1]
     is_named_beside = any(before.name in side and side in after.between for side in before.between)
     is_told = is_same_link(before, after) or proof is Proof.CONCLUSIVE or is_named_beside
     return is_told or bool(set(map(fold, marks)) & present)
-
-
-def _may_have_gained_a_row(before: Traits, after: Traits) -> bool:
-    return bool(set(after.row) & {*before.neighbours, before.name}) or shares_identifier(before, after)
 
 
 def is_same_form(before: Traits, after: Traits) -> bool:

@@ -11,10 +11,10 @@ from pagewitness.browser.locate import Want, find, find_hidden, hit_of
 from pagewitness.browser.refusals import Missing
 from pagewitness.browser.tab import Tab
 from pagewitness.checks import lock
-from pagewitness.checks.healing.effects import proof_of
+from pagewitness.checks.healing.effects import Standing, proof_of
 from pagewitness.checks.healing.kinship import is_only_submit
 from pagewitness.checks.healing.places import is_same_form
-from pagewitness.checks.healing.scoring import identifier
+from pagewitness.checks.healing.scoring import identifier, is_same_link
 from pagewitness.checks.healing.search import best_match
 from pagewitness.checks.healing.traits import Traits
 from pagewitness.checks.healing.words import same_words
@@ -38,8 +38,7 @@ class Proposal:
     hit: Hit
     score: float
     doubt: str  # Why it must not be used; empty when it may.
-    has_its_name: bool
-    ends_its_form: bool
+    standing: Standing
     lost_link: str  # The address that the recorded element had, if this one has none and another name.
 
     def applied_to(self, step: Step, as_template: Callable[[str], str]) -> Step:
@@ -76,9 +75,11 @@ async def propose(tab: Tab, step: Step, recorded: lock.Recorded) -> Proposal | N
         doubt = "no target names it alone"
     if not doubt and not step.within and await _is_hidden(tab, getattr(step, key), wanted):
         doubt = "the target is still there, but hidden"
-    has_its_name = same_words(wanted.name, hit.name)
-    lost_link = "" if has_its_name or identifier(match.traits, "href") else link
-    return Proposal(key, hit, match.score, doubt, has_its_name, is_only_submit(wanted, match.traits), lost_link)
+    found = match.traits
+    is_known = same_words(wanted.name, hit.name) or (bool(link) and is_same_link(wanted, found))
+    standing = Standing(is_known, is_only_submit(wanted, found), is_pressed=step.verb in ("click", "press", "drag"))
+    lost_link = "" if is_known or identifier(found, "href") else link
+    return Proposal(key, hit, match.score, doubt, standing, lost_link)
 
 
 async def _if_gone(tab: Tab, target: str, want: Want, within: str | None) -> list[Element] | None:

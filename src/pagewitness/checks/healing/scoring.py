@@ -34,6 +34,8 @@ def _parts(before: Traits, after: Traits) -> Iterator[tuple[float, float]]:
         if value := identifier(before, name):
             # An attribute that was dropped says less than one that differs.
             yield weight if name in new else weight / 3, _identifier_likeness(name, value, new.get(name, ""))
+    if before.choice and after.choice:
+        yield 1.5, likeness(before.choice, after.choice)
     if "type" in old:
         yield 0.3, old["type"] == new.get("type")
     for was, now in ((old.get("class", ""), new.get("class", "")), (before.icon, after.icon)):
@@ -45,6 +47,8 @@ def _parts(before: Traits, after: Traits) -> Iterator[tuple[float, float]]:
 def _surroundings(before: Traits, after: Traits) -> Iterator[tuple[float, float]]:
     if before.row:
         yield 1.5, sum(text in after.row for text in before.row) / len(before.row)
+    if before.owner:
+        yield 1.5, overlap(before.owner, after.owner)
     if before.column:
         yield 0.7, likeness(before.column, after.column)
     if before.submits:
@@ -70,6 +74,8 @@ def name_likeness(before: Traits, after: Traits) -> float:
 
 
 def _hints(element: Traits) -> list[str]:
+    if not element.name and element.kind == "tick":  # It goes by its row.
+        return element.row[:1]
     return [hint for hint in (element.text, *map(element.attributes.get, LABELS)) if hint]
 
 
@@ -83,6 +89,10 @@ def identifier(element: Traits, name: str) -> str:
 
 def is_same_link(before: Traits, after: Traits) -> bool:
     return identifier(before, "href") == identifier(after, "href") != ""
+
+
+def has_same_owner(before: Traits, after: Traits) -> bool:
+    return overlap(before.owner, after.owner) >= 0.5
 
 
 def shares_identifier(before: Traits, after: Traits) -> bool:

@@ -28,6 +28,7 @@ class Traits(BaseModel):
     dialog: str = ""
     form: str = ""
     fields: list[str] = []  # Those of its form.
+    owner: list[str] = []  # Those of the smallest block around it, if it is no field itself.
     row: list[str] = []  # As recorded, the texts that no row nearby has; of a candidate, all of its row's.
     others: list[tuple[str, str]] = []  # Name and key of the controls that it could be taken for.
     position: tuple[float, float, float, float] | None = None
@@ -41,6 +42,11 @@ class Traits(BaseModel):
             return cls.model_validate({**facts["fingerprint"], **own})
         except ValidationError:
             return cls.model_validate(own)
+
+    @property
+    def choice(self) -> str:
+        """The value that a radio, a tick box or a button sends."""
+        return self.key.partition("=")[2] if "name" in self.attributes and "data-testid" not in self.attributes else ""
 
     @property
     def kind(self) -> str:

@@ -25,7 +25,7 @@ class Trial:
     @asynccontextmanager
     async def guarded(self) -> AsyncIterator[None]:
         """Perform the step inside. An element under a new name can send no write that the recorded one did not."""
-        if self._proposal.has_its_name:
+        if self._proposal.standing.is_known:
             yield
             return
         async with stopping_requests(self._tab.browser, self._holds):
@@ -50,9 +50,7 @@ class Trial:
         if self._held:
             return f"it tried to send {self._held[0]}, which the recorded step did not, and that was held back"
         seen = effects_of(record, self._general)
-        reason = record.failure or difference(
-            self._recorded, seen, has_its_name=proposal.has_its_name, ends_its_form=proposal.ends_its_form
-        )
+        reason = record.failure or difference(self._recorded, seen, proposal.standing)
         visited = [record.url, *(exchange.url for exchange in record.exchanges)]
         if not reason and proposal.lost_link and not is_where_it_led(proposal.lost_link, record.url_before, visited):
             return f"it did not go to {proposal.lost_link}"

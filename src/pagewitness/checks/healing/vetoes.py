@@ -24,19 +24,26 @@ from pagewitness.core.text import fold
 
 
 def why_another(before: Traits, after: Traits, present: Sequence[Traits], proof: Proof) -> str:
-    # A row of buttons becomes radios, or a toggle a switch. Both are clicked, and only a tick box can be checked.
-    is_now_a_tick = (before.kind, after.kind) == ("press", "tick") and same_wording(before.name, after.name)
-    if before.kind and before.kind != after.kind and "text" not in (before.role, after.role) and not is_now_a_tick:
+    if not _is_used_alike(before, after, proof):
         return "it is another kind of control"
     if (before.attributes.get("type") == "password") != (after.attributes.get("type") == "password") and before.tag:
         return "only one of the two is for a password"
     return (
         _says_otherwise(before, after, proof)
         or ("it is destructive" if destroys(after) and not destroys(before) else "")
-        or (why_elsewhere(before, after, proof) if before.position else "")
+        or (why_elsewhere(before, after, present, proof) if before.position else "")
         or _was_there(before, after, present)
         or _serves_another_end(before, after)
     )
+
+
+def _is_used_alike(before: Traits, after: Traits, proof: Proof) -> bool:
+    """A row of buttons may become radios, and a switch a button. Both are clicked; only a tick box can be checked."""
+    if (before.kind, after.kind) == ("press", "tick"):
+        return same_wording(before.name, after.name) or proof is Proof.CONCLUSIVE
+    if (before.kind, after.role) == ("tick", "button") and proof is Proof.CONCLUSIVE:
+        return True
+    return before.kind in ("", after.kind) or "text" in (before.role, after.role)
 
 
 def _says_otherwise(before: Traits, after: Traits, proof: Proof) -> str:
@@ -55,7 +62,8 @@ def _says_otherwise(before: Traits, after: Traits, proof: Proof) -> str:
     is_another = after.kind != "field" and changed_action(was, now, leniently=bool(is_sure or is_checked))
     if is_another and (not is_known or is_turned_round(was, now)):
         return "it is another action"
-    if after.kind == "press" and has_lost_its_verb(was, now) and not (is_sure or shares_identifier(before, after)):
+    is_it = shares_identifier(before, after) or (is_sure and is_checked)
+    if after.kind == "press" and has_lost_its_verb(was, now) and not is_it:
         return "it names the thing, and not the action"
     return changed_meaning(was, now, leniently=is_sure)
 

@@ -26,7 +26,7 @@ _PHRASES = {
 }
 # Two controls whose names have different ones of these do different things.
 _ACTIONS = _groups(
-    """save submit apply update store confirm ok done, add create new invite insert, edit change modify rename,
+    """save submit apply update store confirm ok done, add create new invite insert, edit change modify rename set,
     cancel dismiss close abort, search find filter lookup, next continue proceed forward, back previous prev,
     login, logout, register join, accept agree approve allow yes, reject decline deny refuse no, open view show see
     expand display, hide collapse, enable activate, disable, export download, import upload, publish, preview, send,
@@ -38,7 +38,7 @@ VERBS = frozenset(_ACTIONS.values())
 _THINGS = _groups(
     """settings preferences options configuration, user member people person, account profile, cart basket bag,
     image picture photo, document file, phone telephone mobile, home dashboard overview, help support,
-    zip postcode postal, biography bio about, surname lastname"""
+    more action menu, zip postcode postal, biography bio about, surname lastname"""
 )
 # One of these, gained or lost, makes another thing of a name: "Email" is not "Backup email".
 QUALIFIERS = frozenset(
