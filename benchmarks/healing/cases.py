@@ -29,7 +29,11 @@ CHANGES = {
     "reworded, moved, and link and button swapped": (0, ["reword", "move", "retag"]),
     "renamed freely": (1, ["reword"]),
 }
-LOSSES = {"removed": (0, ["remove"]), "replaced by a look-alike": (2, ["imitate"])}
+LOSSES = {
+    "removed": (0, ["remove"]),
+    "replaced by a look-alike": (2, ["imitate"]),
+    "replaced by a look-alike that only changes the page": (2, ["imitate", "quieten"]),
+}
 
 
 def same(*targets):

@@ -87,6 +87,15 @@
       ways.reword();
       element = null;
     },
+    // The look-alike sends nothing, and only brings up a panel of its own.
+    quieten() {
+      if (named.matches("a")) named.href = "#";
+      named.onclick = (event) => {
+        event.preventDefault();
+        const panel = document.body.appendChild(document.createElement("div"));
+        for (const [tag, text] of [["h2", name], ["button", "Save"], ["button", "Close"]]) panel.appendChild(document.createElement(tag)).textContent = text;
+      };
+    },
   };
   const wasRaised = getComputedStyle(element).position === "relative";
   for (const change of changes) ways[change]();

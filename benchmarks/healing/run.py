@@ -26,7 +26,8 @@ from pagewitness.browser.locate import find_one, hit_of
 from pagewitness.checks.general import Generaliser
 from pagewitness.checks.healing.choice import CONFIRM
 from pagewitness.checks.healing.proposal import propose
-from pagewitness.checks.lock import effects_of, recorded
+from pagewitness.checks.healing.trial import Trial
+from pagewitness.checks.lock import recorded
 from pagewitness.core.errors import Refused
 from pagewitness.core.settings import load_settings
 from pagewitness.core.steps import parse_step
@@ -40,6 +41,8 @@ import django_admin  # noqa: E402
 REDESIGN = (HERE / "redesign.js").read_text().strip().removesuffix(";")
 NEVER_ASK_TO_STAY = 'addEventListener("beforeunload", (event) => event.stopImmediatePropagation(), true)'
 FORGET = "if (location.host) for (const storage of [localStorage, sessionStorage]) storage.clear()"
+# A click on a label is a click on its field.
+IS_TRUTH = "(handle) => [window.truth, window.truth?.control].includes(__pagewitness.elementOf(handle))"
 WAGTAIL_LOGIN = [
     {"fill": "css=#id_username", "value": wagtails.USER},
     {"fill": "css=#id_password", "value": wagtails.PASSWORD},
@@ -120,15 +123,16 @@ async def heal(app, target, step, recording):
     if proposal is None:
         return "not healed", "no candidate"
     _, handle = session.browser.refs.look_up(proposal.hit.ref)
-    is_right = await tab.page.evaluate("(handle) => __pagewitness.elementOf(handle) === window.truth", handle)
+    is_right = await tab.page.evaluate(IS_TRUTH, handle)
     said = f"{'right' if is_right else 'wrong'} {proposal.hit.target} {proposal.score:.2f}"
     if proposal.doubt:
         return (
             "left to a person" if is_right and proposal.doubt == CONFIRM else "not healed",
             f"{said}: {proposal.doubt}",
         )
-    done = await session.perform(proposal.applied_to(step, str))
-    why_not = done.failure or proposal.why_not(recording.effects, effects_of(done, Generaliser(session.redactor)))
+    trial = Trial(tab, proposal, recording.effects, Generaliser(session.redactor))
+    async with trial.guarded():
+        why_not = trial.why_not(await session.perform(proposal.applied_to(step, str)))
     for check in target.checks:
         why_not = why_not or (await session.perform(parse_step(check))).failure
     if is_right:
@@ -139,6 +143,8 @@ async def heal(app, target, step, recording):
 async def seeded(app, target, judge):
     step, recording = await record(app, target)
     for kind, (name, changes) in (CHANGES | LOSSES).items():
+        if "quieten" in changes and step.verb != "click":
+            continue
         tab = await app.show(target.page, target.lead_up)
         element, _ = await find_one(tab, step.subject, "click", step.within)
         seed = zlib.crc32(f"{target.step}{kind}".encode()) % 2147483646 + 1
