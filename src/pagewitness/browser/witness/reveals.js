@@ -3,17 +3,23 @@
 import { attribute, forget, labelsOf, queryAll } from "./dom.js";
 import { now } from "./natives.js";
 import { CONTROL_SELECTOR } from "./roles.js";
+import { isVisible } from "./sight.js";
 import { clip, tidy } from "./text.js";
 
-const MAX_ELEMENTS = 10_000; // On a bigger page, looking would slow each click down.
+// On a bigger page, looking would slow each click down.
+const MAX_ELEMENTS = 10_000;
+const MAX_CONTROLS = 500;
 const MAX_NAMES = 12;
 const TELLING = `${CONTROL_SELECTOR}, h1, h2, h3, h4, [role=heading]`;
 
 /** @type {{at: number, pressed: Element, controls: Set<Element>} | null} */
 let before = null;
 
-const isSmall = () => document.getElementsByTagName("*").length <= MAX_ELEMENTS;
-const shownControls = () => new Set(queryAll(TELLING).filter((each) => each.checkVisibility({ visibilityProperty: true })));
+function shownControls() {
+  if (document.getElementsByTagName("*").length > MAX_ELEMENTS) return null;
+  const drawn = queryAll(TELLING).filter((each) => each.checkVisibility());
+  return drawn.length > MAX_CONTROLS ? null : new Set(drawn.filter(isVisible));
+}
 
 /** Read without styles, since it may be hidden by now, and never from what was typed. @param {Element} element */
 function wordingOf(element) {
@@ -26,15 +32,17 @@ function wordingOf(element) {
 
 /** Call it as the pointer goes down, so that what mere hovering shows does not count. @param {Element} pressed */
 export function noteControls(pressed) {
-  before = isSmall() ? { at: now(), pressed, controls: shownControls() } : null;
+  const controls = shownControls();
+  before = controls && { at: now(), pressed, controls };
 }
 
 /** @param {number} since */
 export function revealed(since) {
-  if (!before || before.at < since || !isSmall()) return null;
+  if (!before || before.at < since) return null;
   forget();
   const { pressed, controls: was } = before;
   const present = shownControls();
+  if (!present) return null;
   const only = (/** @type {Set<Element>} */ these, /** @type {Set<Element>} */ those) =>
     new Set(Array.from(these).filter((each) => !those.has(each) && each !== pressed).slice(0, 200).map(wordingOf));
   const [came, went] = [only(present, was), only(was, present)];

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from pagewitness.checks.healing.destruction import destroys
 from pagewitness.checks.healing.effects import Proof
-from pagewitness.checks.healing.kinship import HALF_THE_NAME, is_in_place, is_kin
+from pagewitness.checks.healing.kinship import ALIKE, enough_of_the_name, is_in_place, is_kin
 from pagewitness.checks.healing.scoring import is_same_link, name_likeness, score, shares_identifier
 from pagewitness.checks.healing.traits import Traits
 from pagewitness.checks.healing.vetoes import why_another
-from pagewitness.checks.healing.words import words_of
+from pagewitness.checks.healing.words import VERBS, likeness, words_of
 from pagewitness.core.text import quote
 
 FLOOR = 0.45
@@ -58,12 +58,18 @@ def _is_rival(before: Traits, found: Traits, other: Traits, is_related: bool) ->
     """What stands in its place may be the element under another name, and the one with its name a newcomer."""
     if found.name == other.name and is_same_link(found, other):
         return False  # Either will do.
-    if is_in_place(before, other) or shares_identifier(before, other):
+    if shares_identifier(before, other):
         return True
-    keeps_name = [set() < set(words_of(before.name)) <= set(words_of(each.name)) for each in (found, other)]
-    return is_related and keeps_name != [True, False]
+    signs = zip(_signs(before, found), _signs(before, other), strict=True)
+    return is_in_place(before, other) or (is_related and not any(own and not its for own, its in signs))
+
+
+def _signs(before: Traits, after: Traits) -> list[bool]:
+    """Whether it has kept its whole name, what its verb acts on, and the value that it sends."""
+    old, new = set(words_of(before.name)), set(words_of(after.name))
+    return [set() < old <= new, bool((old & new) - VERBS), likeness(before.choice, after.choice) >= ALIKE]
 
 
 def _floor(before: Traits, after: Traits, proof: Proof) -> float:
-    keeps_name = name_likeness(before, after) >= (HALF_THE_NAME if proof else _MOST_OF_THE_NAME)
+    keeps_name = name_likeness(before, after) >= (enough_of_the_name(proof) if proof else _MOST_OF_THE_NAME)
     return LOW_FLOOR if keeps_name and before.position else FLOOR

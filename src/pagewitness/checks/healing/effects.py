@@ -30,10 +30,10 @@ class Proof(IntEnum):
 
 
 def proof_of(recorded: Effects, link: str) -> Proof:
-    """`link` is the address that the recorded element had. The effects hold neither ids nor a query."""
+    """`link` is the recorded element's address, if it led anywhere. The effects hold neither ids nor a query."""
     if _writes(recorded):
         return Proof.EFFECTS
-    has_own_page = recorded.url and (link or not (recorded.only_query or "*" in recorded.url))
+    has_own_page = link or (recorded.url and not recorded.only_query and "*" not in recorded.url)
     if has_own_page or recorded.downloads or _telling(recorded.shown or []):
         return Proof.CONCLUSIVE
     return Proof.EFFECTS if recorded.url or recorded.shown or recorded.hidden else Proof.NONE

@@ -18,7 +18,8 @@ from pagewitness.checks.healing.traits import Traits
 from pagewitness.checks.healing.words import likeness, same_wording, same_words, spaced, words_of
 
 ALIKE = 0.5
-HALF_THE_NAME = 0.45  # One word of two.
+_HALF_THE_NAME = 0.45  # One word of two.
+_SOME_OF_THE_NAME = 0.35  # One of two, and of three in the other name.
 _CLOSE = 100  # Pixels.
 _IDS = ("id", "data-testid")
 
@@ -31,7 +32,9 @@ def is_kin(before: Traits, after: Traits, proof: Proof) -> bool:
     # A row's tick box is often named after the row.
     if is_field_renamed(before, after) or (before.kind == "tick" and before.name in before.row):
         return True
-    if name_likeness(before, after) >= (HALF_THE_NAME if after.kind == "press" and before.position else ALIKE):
+    if name_likeness(before, after) >= (
+        enough_of_the_name(proof) if after.kind == "press" and before.position else ALIKE
+    ):
         # Filling in the wrong field never shows, so its label may gain no word that the page did not have.
         return bool(proof) or after.kind == "press" or not before.position or not _foreign_words(before, after)
     if not before.name:
@@ -40,6 +43,10 @@ def is_kin(before: Traits, after: Traits, proof: Proof) -> bool:
         return False
     # A press that writes or leaves the page would show, even if the recorded one did neither.
     return bool(proof) or (after.kind == "press" and _has_same_markup(before, after))
+
+
+def enough_of_the_name(proof: Proof) -> float:
+    return _SOME_OF_THE_NAME if proof is Proof.CONCLUSIVE else _HALF_THE_NAME
 
 
 def is_in_place(before: Traits, after: Traits) -> bool:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from pagewitness.checks.healing.words import FORM_ENDS, QUALIFIERS, VERBS, same_words, spaced, word_likeness, words_of
 
-_EVERYDAY = {"save", "add", "edit", "send", "next", "open", "select", "search", "start", "accept", "import"}
+_EVERYDAY = {"save", "add", "edit", "send", "next", "open", "select", "search", "start", "accept", "import", "login"}
 _RETREATS = {"cancel", "back", "reject", "hide"}
 _REFUSALS = {*_RETREATS, "disable", "skip", "stop", "optout", "lock", "undo", "delete"}
 _PAIRS = """enable disable, enabled disabled, open hide, login logout, accept reject, next back, start stop, on off,
@@ -17,9 +17,9 @@ _OPPOSITES = [set(pair.split()) for pair in _PAIRS.split(",")]
 _NEGATIONS = frozenset(("not", "don", "without", "never"))
 _NEGATING = ("un", "de", "dis", "in")
 _PLAIN = frozenset(
-    """full short quick enter type write address number text name optional required is are be been do doe doing done has
-    have get got can will would should like must or and at by on what which who where when why how else any anything
-    some something you we i it its their want need today""".split()  # noqa: SIM905
+    """full short quick enter type write address url number text name optional required is are be been do doe doing
+    done has have get got can will would should like must or and at by on what which who where when why how else any
+    anything some something you we i it its their want need today""".split()  # noqa: SIM905
 )
 _CLAUSES = re.compile(r"\b(?:and|then|or)\b|[&,+/;:]", re.IGNORECASE)
 
@@ -33,6 +33,8 @@ def is_opposite(before: str, after: str) -> bool:
 
 def _actions_of(name: str) -> set[str]:
     """The first verb of each clause. Those that follow it are nouns and adjectives: "Show filter counts"."""
+    if spaced(name).startswith(("don t ", "do not ")):
+        return {"cancel"}
     verbs = ([word for word in words_of(clause) if word in VERBS] for clause in _CLAUSES.split(name))
     return {each[0] for each in verbs if each}
 
@@ -84,7 +86,7 @@ def changed_meaning(before: str, after: str, *, leniently: bool = False) -> str:
 
 def _mere_links(name: str, other: str) -> set[str]:
     """The "as" of "Export as CSV" adds nothing to "Export CSV"; that of "Save as new" or "Save as…" does to "Save"."""
-    links = ((link, word) for link, word in pairwise(words_of(name)) if link in ("as", "on", "from"))
+    links = ((link, word) for link, word in pairwise(words_of(name)) if link in ("as", "from"))
     return {link for link, word in links if any(word_likeness(word, each) for each in words_of(other))}
 
 

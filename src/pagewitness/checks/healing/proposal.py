@@ -66,7 +66,7 @@ async def propose(tab: Tab, step: Step, recorded: lock.Recorded) -> Proposal | N
     if scopes is None or was is None:
         return None
     wanted = Traits.of(was.model_dump())
-    link = identifier(wanted, "href") if recorded.effects.url else ""
+    link = identifier(wanted, "href") if recorded.effects.url or recorded.effects.requests else ""
     match = await best_match(tab, wanted, scopes, proof_of(recorded.effects, link))
     if match is None:
         return None

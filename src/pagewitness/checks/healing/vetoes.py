@@ -57,13 +57,12 @@ def _says_otherwise(before: Traits, after: Traits, proof: Proof) -> str:
     sends_the_same = before.key == after.key and identifier(before, "name") == identifier(after, "name") != ""
     is_sure = sends_the_same or proof is Proof.CONCLUSIVE
     is_checked = proof and (is_in_place(before, after) or is_only_submit(before, after))
-    # A tick box's words matter only if they turn it round, and so do those of a press that will show what it is.
-    is_known = sends_the_same if after.kind == "tick" else proof is Proof.CONCLUSIVE and likeness(was, now) > 0
+    # What sends the same, or will show what it is, may be worded freely unless that turns it round.
+    is_known = sends_the_same or (proof is Proof.CONCLUSIVE and likeness(was, now) > 0)
     is_another = after.kind != "field" and changed_action(was, now, leniently=bool(is_sure or is_checked))
     if is_another and (not is_known or is_turned_round(was, now)):
         return "it is another action"
-    is_it = shares_identifier(before, after) or (is_sure and is_checked)
-    if after.kind == "press" and has_lost_its_verb(was, now) and not is_it:
+    if after.kind == "press" and has_lost_its_verb(was, now) and not (is_sure or shares_identifier(before, after)):
         return "it names the thing, and not the action"
     return changed_meaning(was, now, leniently=is_sure)
 

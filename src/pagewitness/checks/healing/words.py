@@ -20,6 +20,8 @@ _PHRASES = {
     r"\bsign ?(?:me )?up\b": "register",
     r"\bcheck out\b": "checkout",
     r"\be mail\b": "email",
+    r"\b(?:post|postal|zip) code\b": "zip",
+    r"\bsubmit (search|filter)": r"\1",
     r"\buser name\b": "username",
     r"\bgo (to|back)\b": r"\1",
     r"\bopt (in|out)\b": r"opt\1",
@@ -44,7 +46,7 @@ _THINGS = _groups(
 QUALIFIERS = frozenset(
     """not don without never as all every everyone everywhere another other others again repeat retype confirmation
     backup secondary alternative alternate second draft template old current first last middle billing shipping
-    min max minimum maximum from until up down left right on off public private later only
+    min max minimum maximum from until up down left right off public private later only
     advanced bulk selected test disabled archived hidden""".split()  # noqa: SIM905
 )
 # Any form may end in "Save" or "Continue", whatever its button said before.
