@@ -26,6 +26,10 @@ def control(name, **own):
         ("Create", "Save"),
         ("Cancel", "No, cancel"),
         ("Inbox (2)", "Inbox (3)"),
+        ("Export CSV", "Export as CSV"),
+        ("Show counts", "Show filter counts"),
+        ("Add block", "Add a text block"),
+        ("Cancel", "Cancel deletion"),
         ("保存", "保存更改"),
     ],
 )
@@ -44,6 +48,9 @@ def test_a_reworded_control_is_chosen(before, after):
         ("Save", "Don't save", "another action"),
         ("Save", "Save without notifying", '"without"'),
         ("Save", "Save draft", '"draft"'),
+        ("Save", "Save as copy", '"as"'),
+        ("Add user", "Add and block", "destructive"),
+        ("Show", "Show and purge", "destructive"),
         ("Import users", "Users", "not the action"),
         ("Page 2", "Page 3", "another number"),
         ("Keep user", "Delete user", "destructive"),
@@ -146,6 +153,32 @@ def test_a_reworded_link_may_have_a_new_route_and_not_another_destination(before
     assert (choose(old, [new], Proof.EFFECTS).doubt == "") is is_healed
 
 
+@pytest.mark.parametrize(
+    ("name", "query", "is_healed"),
+    [("The team", "compact=1", True), ("Former team", "left=1", False), ("Team guests", "role=guest", False)],
+)
+def test_a_link_may_gain_a_query_that_is_no_filter(name, query, is_healed):
+    old = control("View team", role="link", attributes={"href": "/team"}, neighbours=["Guests"])
+    new = control(name, role="link", attributes={"href": f"/team?{query}"})
+
+    assert (choose(old, [new], Proof.CONCLUSIVE).doubt == "") is is_healed
+
+
+@pytest.mark.parametrize(("after", "is_healed"), [("Send me reminders", True), ("Skip reminders", False)])
+def test_a_tick_box_that_sends_the_same_may_be_reworded_and_not_turned_round(after, is_healed):
+    own = {"role": "checkbox", "attributes": {"name": "remind"}, "key": "remind"}
+
+    assert (choose(control("Allow reminders", **own), [control(after, **own)]).doubt == "") is is_healed
+
+
+def test_a_row_that_only_laid_the_page_out_may_go_and_one_that_told_twins_apart_may_not():
+    own = {"attributes": {}, "row": ["Ada"]}
+    moved = [control("Edit", attributes={})]
+
+    assert choose(control("Edit", **own), moved).doubt == ""
+    assert "not in its row" in choose(control("Edit", others=[("Edit", "")], **own), moved).doubt
+
+
 def test_a_control_of_another_form_is_not_chosen():
     before = control("Send", form="login", fields=["user", "password"])
 
@@ -183,10 +216,33 @@ def test_only_an_element_that_has_kept_its_name_may_have_new_routes():
         assert difference(recorded, moved.model_copy(update=change), NAMED)
 
 
+@pytest.mark.parametrize(
+    ("recorded", "seen", "said"),
+    [
+        (["Move", "Copy", "History"], ["Edit", "Move page", "Copy page", "Translate"], ""),
+        (["New user", "Email", "Save", "Close"], ["Teams", "Save", "Close"], 'it did not show "New user"'),
+        ([], ["Help"], 'it showed "Help", which the recorded step did not'),
+        (None, ["Help"], ""),
+    ],
+)
+def test_a_click_must_bring_up_most_of_what_it_did(recorded, seen, said):
+    assert difference(Effects(shown=recorded), Effects(shown=seen), RENAMED) == said
+
+
+def test_a_message_of_failure_is_no_rewording_of_one_of_success():
+    recorded, seen = (
+        Effects(requests=["PUT /a 200"], messages=[text]) for text in ("Upload done", "Upload done: error")
+    )
+
+    assert "did not say" in difference(recorded, seen, NAMED)
+
+
 def test_what_the_next_page_sends_is_no_effect_of_the_step():
     recorded = Effects(url="/next", requests=["GET /next 200"])
 
     assert difference(recorded, Effects(url="/next", requests=["GET /next 200", "POST /ping 200"]), RENAMED) == ""
+    reloads = ["POST /lock 302", "GET /page 200"]
+    assert difference(Effects(requests=reloads), Effects(requests=[*reloads, "POST /ping 200"]), RENAMED) == ""
     assert "POST /buy" in difference(
         recorded, Effects(url="/next", requests=["POST /buy 302", "GET /next 200"]), RENAMED
     )

@@ -10,6 +10,8 @@ import { clip, linesOf, shapeOf, tidy } from "./text.js";
 const TELLING_ATTRIBUTES = "id name type class href src placeholder title alt aria-label data-testid formaction".split(" ");
 const SUBMITS = "button:not([type]), [type=submit]";
 const NAMED_FIELDS = "input[name], select[name], textarea[name]";
+const ITEMS = "li, tbody > tr, [role=listitem], [role=row], [role=option], [role=treeitem]";
+const NOT_DATA = "nav, header, footer, [role=navigation], [role=menu], [role=menubar], [role=toolbar], [role=tablist]";
 const SMALL_BLOCK = 300; // Elements.
 const MAX_OWNED = 8;
 const NEAR = 5;
@@ -90,6 +92,17 @@ function ownerOf(element) {
   return [];
 }
 
+const namedFields = remembered((/** @type {Element} */ form) => Array.from(form.querySelectorAll(NAMED_FIELDS)));
+
+/** The name of its form's next field, hidden or not, if the form numbers them. @param {Element} element */
+function nextNumberedField(element) {
+  const form = element.closest("form");
+  const fields = form && !element.hasAttribute("name") ? namedFields(form) : [];
+  const next = fields.length <= SCANNED && fields.find((field) => element.compareDocumentPosition(field) & 4);
+  const name = next ? attribute(next, "name") : "";
+  return /\d/.test(name) ? clip(name, 60) : "";
+}
+
 /** @param {Element} element */
 function columnOf(element) {
   const cell = /** @type {HTMLTableCellElement | null} */ (element.closest("td"));
@@ -116,10 +129,13 @@ function traits(element) {
   const text = element.matches("a, button") ? clip(tidy(element.textContent?.slice(0, 200) ?? ""), 60) : "";
   const column = columnOf(element);
   const owner = element.hasAttribute("name") ? [] : ownerOf(element);
+  const numbered = nextNumberedField(element);
   return {
     ...(text && text !== shortName(element) && { text }),
     ...(column && { column }),
     ...(owner.length && { owner }),
+    ...(numbered && { precedes: numbered }),
+    ...(element.closest(ITEMS) && !element.closest(NOT_DATA) && { listed: true }),
     ...submitting(element),
     tag: element.localName,
     attributes: Object.fromEntries(TELLING_ATTRIBUTES.filter((name) => element.hasAttribute(name)).map((name) => [name, clip(attribute(element, name), 120)])),

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pagewitness.checks.healing.destruction import destroys
 from pagewitness.checks.healing.effects import Proof
 from pagewitness.checks.healing.kinship import ALIKE, enough_of_the_name, is_in_place, is_kin
-from pagewitness.checks.healing.scoring import is_same_link, name_likeness, score, shares_identifier
+from pagewitness.checks.healing.scoring import is_same_link, name_likeness, precedes_the_same, score, shares_identifier
 from pagewitness.checks.healing.traits import Traits
 from pagewitness.checks.healing.vetoes import why_another
 from pagewitness.checks.healing.words import VERBS, likeness, words_of
@@ -65,9 +65,10 @@ def _is_rival(before: Traits, found: Traits, other: Traits, is_related: bool) ->
 
 
 def _signs(before: Traits, after: Traits) -> list[bool]:
-    """Whether it has kept its whole name, what its verb acts on, and the value that it sends."""
+    """Whether it has kept its whole name, what its verb acts on, the value that it sends, and its part of a form."""
     old, new = set(words_of(before.name)), set(words_of(after.name))
-    return [set() < old <= new, bool((old & new) - VERBS), likeness(before.choice, after.choice) >= ALIKE]
+    sends_the_same = likeness(before.choice, after.choice) >= ALIKE
+    return [set() < old <= new, bool((old & new) - VERBS), sends_the_same, precedes_the_same(before, after)]
 
 
 def _floor(before: Traits, after: Traits, proof: Proof) -> float:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from itertools import product
 from operator import eq
+from pathlib import PurePath
 
 from pagewitness.checks.healing.addresses import has_moved
 from pagewitness.checks.healing.meanings import changed_meaning, is_opposite
@@ -43,7 +44,7 @@ def proof_of(recorded: Effects, link: str) -> Proof:
 class Standing:
     """What is known of the element before it is tried."""
 
-    # It has its name or its address. Then it is known as well as any target is, and need only have its main effects.
+    # It has its name, address or field. Then it is known as well as any target is, and need only have its main effects.
     is_known: bool = False
     ends_its_form: bool = False  # It is the form's one button, as the recorded one was.
     is_pressed: bool = True
@@ -58,13 +59,16 @@ def difference(recorded: Effects, seen: Effects, standing: Standing) -> str:
     shows_the_same = changes_page and not on_page
     # A filter that waited for its form may now apply at once, and a tab may no longer note itself in the address.
     stays_put = all(each.only_query or not each.url for each in (recorded, seen))
-    may_differ = stays_put and (shows_the_same or (standing.is_known and not recorded.url))
+    may_differ = stays_put and (shows_the_same or (standing.is_known and not (recorded.url and standing.is_pressed)))
     if not may_differ and (bool(recorded.url) != bool(seen.url) or not is_same(recorded.url, seen.url)):
         was, now = (f"went to {each.url}" if each.url else "stayed on the page" for each in (recorded, seen))
         return f"it {now}, and the recorded step {was}"
     if reason := _difference_in_writes(recorded, seen, is_same, is_known=standing.is_known):
         return reason
-    if recorded.downloads != seen.downloads:
+    old, new = (
+        [PurePath(name).suffix if standing.is_known else name for name in each.downloads] for each in (recorded, seen)
+    )
+    if old != new:
         return "it did not download the same"
     if recorded.dialog != seen.dialog:
         return f"it opened no {recorded.dialog} dialog" if recorded.dialog else f"it opened a {seen.dialog} dialog"
@@ -77,7 +81,8 @@ def difference(recorded: Effects, seen: Effects, standing: Standing) -> str:
             return f"the page did not say {quote(recorded.messages[-1], 80)}"
     # What else a page reads changes with its design, so reads count only where there is nothing better.
     has_only_reads = recorded.requests and not (recorded.url or recorded.downloads or _writes(recorded))
-    if has_only_reads and not (standing.is_known and shows_the_same):
+    hides_the_same = recorded.hidden and _agree(recorded.hidden, seen.hidden)
+    if has_only_reads and not (standing.is_known and (shows_the_same or hides_the_same)):
         is_same = has_moved if shows_the_same else is_same
         if not any(is_same(was, now) for was, now in product(recorded.requests, seen.requests)):
             return f"it did not send {recorded.requests[0]}"

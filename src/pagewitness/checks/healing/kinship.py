@@ -29,6 +29,8 @@ def is_kin(before: Traits, after: Traits, proof: Proof) -> bool:
         return True
     if not proof and before.position and _has_another_id(before, after):
         return False  # It was given another name and another id, and nothing would show a mistake.
+    if _may_name_a_record(before) and not set(words_of(before.name)) <= set(words_of(after.name)):
+        return False
     # A row's tick box is often named after the row.
     if is_field_renamed(before, after) or (before.kind == "tick" and before.name in before.row):
         return True
@@ -36,13 +38,19 @@ def is_kin(before: Traits, after: Traits, proof: Proof) -> bool:
         enough_of_the_name(proof) if after.kind == "press" and before.position else ALIKE
     ):
         # Filling in the wrong field never shows, so its label may gain no word that the page did not have.
-        return bool(proof) or after.kind == "press" or not before.position or not _foreign_words(before, after)
+        return bool(proof) or after.kind == "press" or not before.position or not foreign_words(before, after)
     if not before.name:
         return _looks_the_same(before, after)
     if not is_in_place(before, after):
         return False
     # A press that writes or leaves the page would show, even if the recorded one did neither.
     return bool(proof) or (after.kind == "press" and _has_same_markup(before, after))
+
+
+def _may_name_a_record(element: Traits) -> bool:
+    """In a list of people, "Ada" has not been reworded as "Alan". Both would open the same dialog."""
+    is_title = element.row[:1] in ([], [element.name])
+    return element.listed and element.kind == "press" and is_title and not identifier(element, "href")
 
 
 def enough_of_the_name(proof: Proof) -> float:
@@ -78,9 +86,10 @@ def _has_another_id(before: Traits, after: Traits) -> bool:
     return any(set(words_of(new)) & set(words_of(after.name)) for new in ids)
 
 
-def _foreign_words(before: Traits, after: Traits) -> set[str]:
+def foreign_words(before: Traits, after: Traits) -> set[str]:
     labels = (before.attributes.get(name, "") for name in LABELS)
     around = [*labels, before.key, before.title, before.section, before.dialog, before.form, before.column, *before.row]
+    around += before.neighbours if before.kind == "press" else []
     return new_subjects(" ".join([before.name, *around]), after.name)
 
 

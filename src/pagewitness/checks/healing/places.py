@@ -12,6 +12,7 @@ from pagewitness.checks.healing.scoring import (
     identifier,
     is_same_link,
     name_likeness,
+    precedes_the_same,
     shares_identifier,
 )
 from pagewitness.checks.healing.traits import Traits
@@ -31,7 +32,7 @@ def why_elsewhere(before: Traits, after: Traits, present: Sequence[Traits], proo
         return "it is in a row, and the recorded one was not" if after.row else "it is not in its row"
     if bool(before.dialog) != bool(after.dialog) and not (before.fields and before.fields == after.fields):
         return "only one of the two is in a dialog"
-    if before.form and not (is_same_form(before, after) or _needs_no_form(before, after, proof)):
+    if before.form and not (is_same_form(before, after) or _needs_no_form(before, after, present, proof)):
         return "it is not in the same form"
     return ""
 
@@ -45,19 +46,21 @@ def _needs_no_row(before: Traits, after: Traits, present: Sequence[Traits], proo
     had_twin = any(fold(name) == fold(before.name) for name, _ in before.others)
     has_twin = sum(fold(each.name) == fold(after.name) for each in present) > 1
     if had_twin or has_twin:
+        twins = [each for each in present if fold(each.name) == fold(after.name)]
         # Rows of records have like fields. Those of a repeated form are numbered.
-        is_its_own = sum(has_same_owner(before, each) and fold(each.name) == fold(after.name) for each in present) == 1
-        return (
-            has_same_owner(before, after) and is_its_own and (not after.row or any(map(_NUMBER.search, before.owner)))
-        )
+        is_telling = not after.row or any(map(_NUMBER.search, before.owner))
+        signs = (has_same_owner, precedes_the_same) if is_telling else (precedes_the_same,)
+        return any([each for each in twins if sign(before, each)] == [after] for sign in signs)
     is_known = fold(before.name) == fold(after.name) or shares_identifier(before, after)
     return is_known or (proof is Proof.CONCLUSIVE and not after.row)
 
 
-def _needs_no_form(before: Traits, after: Traits, proof: Proof) -> bool:
+def _needs_no_form(before: Traits, after: Traits, present: Sequence[Traits], proof: Proof) -> bool:
     """A link or a plain button may stand in a form and be no part of it. A script may send what the form sent."""
     if is_same_link(before, after) or (identifier(before, "href") and identifier(after, "href")):
         return True
+    if all(identifier(before, name) == identifier(after, name) != "" for name in ("id", "name")):
+        return not any(is_same_form(before, each) for each in present)  # Its form was merged into another.
     return after.kind == "press" and not after.form and (not before.submits or bool(proof))
 
 
@@ -71,7 +74,8 @@ def _is_in_its_row(before: Traits, after: Traits, proof: Proof) -> bool:
     # The control is its row's title, so its address or the rest of the row must tell.
     marks = lasting[: 2 if name_likeness(before, after) >= ALIKE else 1]
     is_named_beside = any(before.name in side and side in after.between for side in before.between)
-    is_told = is_same_link(before, after) or proof is Proof.CONCLUSIVE or is_named_beside
+    will_show = proof is Proof.CONCLUSIVE and bool(identifier(before, "href"))  # Any row may open the same dialog.
+    is_told = is_same_link(before, after) or will_show or is_named_beside
     return is_told or bool(set(map(fold, marks)) & present)
 
 

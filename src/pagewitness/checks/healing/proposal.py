@@ -76,7 +76,8 @@ async def propose(tab: Tab, step: Step, recorded: lock.Recorded) -> Proposal | N
     if not doubt and not step.within and await _is_hidden(tab, getattr(step, key), wanted):
         doubt = "the target is still there, but hidden"
     found = match.traits
-    is_known = same_words(wanted.name, hit.name) or (bool(link) and is_same_link(wanted, found))
+    is_same_field = found.kind == "field" and identifier(wanted, "name") == identifier(found, "name") != ""
+    is_known = same_words(wanted.name, hit.name) or is_same_field or (bool(link) and is_same_link(wanted, found))
     standing = Standing(is_known, is_only_submit(wanted, found), is_pressed=step.verb in ("click", "press", "drag"))
     lost_link = "" if is_known or identifier(found, "href") else link
     return Proposal(key, hit, match.score, doubt, standing, lost_link)
@@ -95,6 +96,7 @@ async def _is_hidden(tab: Tab, target: str, wanted: Traits) -> bool:
     """The "Cancel" of another, closed dialog, or a menu's link of the same name, is not the target."""
     hidden = [Traits.of(await element.call("record")) for element in await find_hidden(tab, target)]
     twins = (each for each in hidden if (each.tag, each.key) == (wanted.tag, wanted.key))
+    twins = (each for each in twins if wanted.key or not each.name or same_words(wanted.name, each.name))
     return any(not wanted.form or is_same_form(wanted, each) for each in twins)
 
 

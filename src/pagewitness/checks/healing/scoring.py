@@ -12,6 +12,7 @@ from pagewitness.checks.healing.words import likeness, spaced
 _IDENTIFIERS = {"data-testid": 2.5, "name": 2.0, "href": 2.0, "id": 1.5}
 LABELS = ("aria-label", "title", "placeholder", "alt")
 _GENERATED = re.compile(r"^[:«_]|\d{3}|[-_:]\d+$|[0-9a-f]{8}|\d[a-z]|[b-df-hj-np-tv-xz]{5}")
+_PART = re.compile(r".*\d")
 _FAR = 600  # Pixels.
 
 
@@ -49,6 +50,8 @@ def _surroundings(before: Traits, after: Traits) -> Iterator[tuple[float, float]
         yield 1.5, sum(text in after.row for text in before.row) / len(before.row)
     if before.owner:
         yield 1.5, overlap(before.owner, after.owner)
+    if before.precedes:
+        yield 1, precedes_the_same(before, after)
     if before.column:
         yield 0.7, likeness(before.column, after.column)
     if before.submits:
@@ -89,6 +92,12 @@ def identifier(element: Traits, name: str) -> str:
 
 def is_same_link(before: Traits, after: Traits) -> bool:
     return identifier(before, "href") == identifier(after, "href") != ""
+
+
+def precedes_the_same(before: Traits, after: Traits) -> bool:
+    """The same part of a repeated form, whose fields may be in another order."""
+    old, new = (_PART.match(each.precedes) for each in (before, after))
+    return bool(old and new and old[0] == new[0])
 
 
 def has_same_owner(before: Traits, after: Traits) -> bool:

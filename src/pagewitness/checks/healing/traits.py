@@ -29,6 +29,8 @@ class Traits(BaseModel):
     form: str = ""
     fields: list[str] = []  # Those of its form.
     owner: list[str] = []  # Those of the smallest block around it, if it is no field itself.
+    precedes: str = ""  # The numbered field that follows it in a repeated form.
+    listed: bool = False  # It is in a list or table that may show data.
     row: list[str] = []  # As recorded, the texts that no row nearby has; of a candidate, all of its row's.
     others: list[tuple[str, str]] = []  # Name and key of the controls that it could be taken for.
     position: tuple[float, float, float, float] | None = None

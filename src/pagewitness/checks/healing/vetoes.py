@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pagewitness.checks.healing.addresses import may_lead_to_one_page
 from pagewitness.checks.healing.destruction import destroys
 from pagewitness.checks.healing.effects import Proof
-from pagewitness.checks.healing.kinship import is_field_renamed, is_in_place, is_only_submit
+from pagewitness.checks.healing.kinship import foreign_words, is_field_renamed, is_in_place, is_only_submit
 from pagewitness.checks.healing.meanings import (
     changed_action,
     changed_meaning,
@@ -19,7 +19,7 @@ from pagewitness.checks.healing.meanings import (
 from pagewitness.checks.healing.places import why_elsewhere
 from pagewitness.checks.healing.scoring import identifier, is_same_link, shares_identifier
 from pagewitness.checks.healing.traits import Traits
-from pagewitness.checks.healing.words import likeness, same_wording, spaced
+from pagewitness.checks.healing.words import likeness, same_wording, spaced, words_of
 from pagewitness.core.text import fold
 
 
@@ -85,9 +85,16 @@ def _serves_another_end(before: Traits, after: Traits) -> str:
     if same_wording(before.name, after.name) or not before.position:
         return ""
     old, new = identifier(before, "href"), identifier(after, "href")
-    if old and new and not may_lead_to_one_page(old, new):
+    if old and new and not may_lead_to_one_page(old, new) and not _has_gained_an_option(before, after):
         return "it leads elsewhere"
     old, new = identifier(before, "name"), identifier(after, "name")
     if old and new and spaced(old) != spaced(new) and not is_field_renamed(before, after):
         return "it sends another field"
     return ""
+
+
+def _has_gained_an_option(before: Traits, after: Traits) -> bool:
+    """A query that changes how the page is shown, and not what it lists. The name of a filter's link would say so."""
+    old, (path, _, query) = identifier(before, "href"), identifier(after, "href").partition("?")
+    says_more = foreign_words(before, after) or changed_meaning(before.name, after.name)
+    return old == path and not says_more and not set(words_of(query)) & set(words_of(after.name))

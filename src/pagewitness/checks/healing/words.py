@@ -40,7 +40,7 @@ VERBS = frozenset(_ACTIONS.values())
 _THINGS = _groups(
     """settings preferences options configuration, user member people person, account profile, cart basket bag,
     image picture photo, document file, phone telephone mobile, home dashboard overview, help support,
-    more action menu, zip postcode postal, biography bio about, surname lastname"""
+    more action menu, usage used reference referenced, zip postcode postal, biography bio about, surname lastname"""
 )
 # One of these, gained or lost, makes another thing of a name: "Email" is not "Backup email".
 QUALIFIERS = frozenset(
