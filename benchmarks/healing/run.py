@@ -25,6 +25,7 @@ from pagewitness.browser.engine import Engine
 from pagewitness.browser.locate import find_one, hit_of
 from pagewitness.checks.general import Generaliser
 from pagewitness.checks.healing.choice import CONFIRM
+from pagewitness.checks.healing.guard import WriteGuard
 from pagewitness.checks.healing.proposal import propose
 from pagewitness.checks.healing.trial import Trial
 from pagewitness.checks.lock import recorded
@@ -65,6 +66,7 @@ class App:
 
     async def show(self, page, lead_up=()):
         self.reset()
+        self.session.feature(WriteGuard).is_wary = False  # Each case is a check of its own.
         if tab := self.session.browser.current:
             if tab.dialog:  # It would hold up the script for good.
                 await self.do({"dialog": "dismiss"})
@@ -130,7 +132,7 @@ async def heal(app, target, step, recording):
             "left to a person" if is_right and proposal.doubt == CONFIRM else "not healed",
             f"{said}: {proposal.doubt}",
         )
-    trial = Trial(tab, proposal, recording.effects, Generaliser(session.redactor))
+    trial = Trial(session, proposal, recording.effects, Generaliser(session.redactor))
     async with trial.guarded():
         why_not = trial.why_not(await session.perform(proposal.applied_to(step, str)))
     for check in target.checks:

@@ -187,17 +187,6 @@ async def test_a_target_that_is_only_hidden_is_not_healed_but_a_namesake_elsewhe
     assert (await replay(heal=True)).verdict == "passed"
 
 
-async def test_one_person_in_a_list_is_not_taken_for_another_reworded(change, replay):
-    def people(*names):
-        items = "".join(f"<li><button onclick='panel.hidden = false'>{name}</button>" for name in names)
-        return f"<ul>{items}</ul><div id=panel hidden><h2>Edit user</h2><input aria-label=Email></div>"
-
-    check = 'steps:\n- open: /form\n- {click: button "Ada Lovelace", timeout: 0}\n- expect: Edit user\n'
-    await change(people("Grace", "Ada Lovelace"), people("Grace", "Ada Byron"), check)
-
-    assert (await replay(heal=True)).verdict == "failed"
-
-
 async def test_a_button_of_a_repeated_form_is_known_by_the_fields_of_its_part(change, replay):
     def parts(label, id, heading=""):
         part = "<div>{heading}<button type=button id={id}{n} onclick=\"send('/save', 'Moved {n}')\">{label}</button>"

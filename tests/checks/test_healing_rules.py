@@ -46,6 +46,7 @@ def test_a_reworded_control_is_chosen(before, after):
         ("Save", "Save and publish", "another action"),
         ("Follow", "Unfollow", "opposite"),
         ("Save", "Don't save", "another action"),
+        ("Cancel", "Don't save", "destructive"),
         ("Save", "Save without notifying", '"without"'),
         ("Save", "Save draft", '"draft"'),
         ("Save", "Save as copy", '"as"'),
@@ -81,7 +82,7 @@ def test_an_address_is_destructive_by_what_it_asks_for(href, doubt):
     ],
 )
 def test_a_control_that_was_turned_round_is_not_chosen_for_its_address_or_field(before, after, own):
-    assert "opposite" in choose(control(before, **own), [control(after, **own)], Proof.CONCLUSIVE).doubt
+    assert "opposite" in choose(control(before, **own), [control(after, **own)], Proof.ADDRESS).doubt
 
 
 def test_a_button_may_become_a_radio_of_the_same_name_only():
@@ -161,7 +162,7 @@ def test_a_link_may_gain_a_query_that_is_no_filter(name, query, is_healed):
     old = control("View team", role="link", attributes={"href": "/team"}, neighbours=["Guests"])
     new = control(name, role="link", attributes={"href": f"/team?{query}"})
 
-    assert (choose(old, [new], Proof.CONCLUSIVE).doubt == "") is is_healed
+    assert (choose(old, [new], Proof.ADDRESS).doubt == "") is is_healed
 
 
 @pytest.mark.parametrize(("after", "is_healed"), [("Send me reminders", True), ("Skip reminders", False)])
@@ -169,6 +170,33 @@ def test_a_tick_box_that_sends_the_same_may_be_reworded_and_not_turned_round(aft
     own = {"role": "checkbox", "attributes": {"name": "remind"}, "key": "remind"}
 
     assert (choose(control("Allow reminders", **own), [control(after, **own)]).doubt == "") is is_healed
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("Reply", "Reply all"),
+        ("Send test email", "Send email"),
+        ("Preview post", "Send post"),
+        ("Upgrade", "Downgrade"),
+    ],
+)
+def test_opening_the_same_dialog_does_not_make_two_actions_one(before, after):
+    assert choose(control(before), [control(after)], Proof.PANEL).doubt
+
+
+@pytest.mark.parametrize(("before", "after"), [("Save draft", "Publish"), ("Save", "Save draft")])
+def test_submit_inputs_that_share_a_name_go_by_their_labels(before, after):
+    own = {"tag": "input", "attributes": {"name": "commit"}, "key": "commit"}
+
+    assert choose(control(before, **own), [control(after, **own)], Proof.EFFECTS).doubt
+
+
+def test_a_link_that_sends_a_delete_is_destructive():
+    old = control("Team", role="link", attributes={"href": "/teams/7"})
+    new = control("Disband team", role="link", attributes={"href": "/teams/7", "data-turbo-method": "delete"})
+
+    assert "destructive" in choose(old, [new], Proof.ADDRESS).doubt
 
 
 def test_a_row_that_only_laid_the_page_out_may_go_and_one_that_told_twins_apart_may_not():

@@ -3,7 +3,8 @@ from urllib.parse import parse_qs
 
 import pytest
 
-from pagewitness.checks.proving.faults import Answer, as_if_done, emptied, operation_of
+from pagewitness.checks.proving.faults import Answer, as_if_done, emptied
+from pagewitness.core.requests import operation_of
 
 pytestmark = pytest.mark.anyio
 

@@ -108,9 +108,8 @@ class Instructed(Healing):
         actions: list[Recorded] = walk.actions if walk else []
         for action in recording.actions:
             step = parse_step(action.step)
-            await attempt.perform(instruction, step)
             # Nobody wrote these targets, so healing them overrules nobody.
-            await Healing(allowed=True).mend(attempt, instruction, step, action)
+            await Healing(allowed=True).perform(attempt, instruction, step, action)
             played = attempt.played[-1]
             if walk:
                 walk.tell_of(played.record)

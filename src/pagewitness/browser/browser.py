@@ -102,7 +102,9 @@ class Browser:
             elif fact["kind"] == "person" and self.on_person and (tab := self.tab_of(source["page"])):
                 self.on_person(tab, tab.document_of(source["frame"]), fact)
             elif fact["kind"] == "write":
-                self.writes.note(str(fact["label"]), is_spared=bool(fact["spared"]))
+                self.writes.note(
+                    str(fact["label"]), is_poll=bool(fact["isPoll"]), outlives_page=bool(fact["keepalive"])
+                )
             elif fact["kind"] in ("request", "exception"):
                 poll = None if fact["pollSince"] is None else float(fact["pollSince"])
                 texts = {key: str(fact.get(key, "")) for key in ("kind", "label", "stack", "message")}

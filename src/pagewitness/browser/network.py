@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from playwright.async_api import BrowserContext, Error, Request, Response
 
 from pagewitness.core.facts import Exchange
+from pagewitness.core.requests import READS, command_of
 
 if TYPE_CHECKING:
     from pagewitness.browser.browser import Browser
@@ -38,6 +39,11 @@ class Entry:
     def label(self) -> str:
         """As the witness names a request."""
         return f"{self.exchange.method} {self.exchange.url.partition('#')[0]}"
+
+    @property
+    def command(self) -> str:
+        sent = self.exchange
+        return "" if sent.method in READS else command_of(sent.method, sent.url, self.request.post_data_buffer)
 
     def keep_body(self) -> asyncio.Task[bytes | None]:
         """Start reading the body: the browser drops it at the next navigation."""

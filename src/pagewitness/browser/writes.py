@@ -19,17 +19,17 @@ class Writes:
     def __init__(self, browser: Browser) -> None:
         self._browser = browser
         self._watched: list[Entry] = []
-        self._spared: dict[str, bool] = {}
+        self._spared: dict[str, tuple[bool, bool]] = {}
 
-    def note(self, label: str, *, is_spared: bool) -> None:
+    def note(self, label: str, *, is_poll: bool, outlives_page: bool) -> None:
         """The witness's word on a write: whether it is a poll's, or outlives its page."""
         self._spared.pop(label, None)
-        self._spared[label] = is_spared
+        self._spared[label] = is_poll, outlives_page
         if len(self._spared) > _MAX_SPARED:
             del self._spared[next(iter(self._spared))]
 
-    def is_spared(self, label: str) -> bool:
-        return self._spared.get(label, False)
+    def is_poll(self, label: str) -> bool:
+        return label in self._spared and self._spared[label][0]
 
     def unanswered(self) -> list[Entry]:
         """Those to the app, from pages that are still there."""
@@ -43,7 +43,7 @@ class Writes:
     def report_cut_off(self) -> None:
         for entry in self._watched:
             sent = entry.exchange
-            is_excepted = entry.is_reported or sent.background or self.is_spared(entry.label)
+            is_excepted = entry.is_reported or sent.background or any(self._spared.get(entry.label, ()))
             if sent.status is None and not sent.failure and not is_excepted and self._is_left(entry):
                 entry.is_reported = True
                 self._browser.watch.add(no_answer(entry, "before the page was left"))

@@ -6,6 +6,7 @@ import json
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -44,9 +45,11 @@ class Effects(BaseModel):
     only_query: bool = False  # Nothing else of the address changed, but for an anchor.
     requests: list[str] = []
     refused: list[str] = []  # Writes that failed, or were not answered.
+    commands: list[str] | None = None  # What its writes asked for, such as mutations; None if that is not known.
     messages: list[str] = []
     downloads: list[str] = []
     dialog: str = ""
+    question: str = ""  # The dialog's text.
     shown: list[str] | None = None  # Controls and headings that a click brought up; None if that is not known.
     hidden: list[str] = []  # Those that it took away.
 
@@ -83,9 +86,11 @@ def _key(step: dict[str, Any]) -> str:
 
 
 def recorded(step: dict[str, Any], record: StepRecord, general: Generaliser) -> Recorded:
+    # A fingerprint holds the page's text around its element, and only an action's is ever used.
+    hit = record.hit if record.step.spec.group == "action" else record.hit and replace(record.hit, fingerprint={})
     return Recorded(
         step=step,
-        target=_element(record.hit, general),
+        target=_element(hit, general),
         drop=_element(record.drop, general),
         effects=effects_of(record, general),
     )
@@ -111,10 +116,12 @@ def effects_of(record: StepRecord, general: Generaliser) -> Effects:
         messages=[general.message(message.text) for message in record.messages][:_MAX_EFFECTS],
         downloads=[general.message(download.name) for download in record.downloads if not download.failure],
         dialog=record.dialog.kind if record.dialog else "",
+        question=general.message(clip(record.dialog.message, 200)) if record.dialog else "",
     )
-    # After a write the page shows its data, which says more about the run than about the step.
     only_reads = all(request.partition(" ")[0] in READS for request in effects.requests)
-    if record.revealed and record.step.verb == "click" and only_reads:
+    if not only_reads:
+        effects.commands = [general.message(command) for command in record.commands[:_MAX_EFFECTS]]
+    elif record.revealed and record.step.verb == "click":  # After a write, the page would show this run's data.
         effects.shown = [general.message(name) for name in record.revealed.shown]
         effects.hidden = [general.message(name) for name in record.revealed.hidden]
     return effects

@@ -130,6 +130,7 @@ class StepRecord:
     findings: list[Finding] = field(default_factory=list)
     hidden: int = 0  # Findings left out because they were told before, or are allowed.
     exchanges: list[Exchange] = field(default_factory=list)
+    commands: list[str] = field(default_factory=list)  # What its writes asked for, where their address does not say.
     messages: list[Message] = field(default_factory=list)
     revealed: Revealed | None = None  # None when it was not looked for.
     downloads: list[Download] = field(default_factory=list)

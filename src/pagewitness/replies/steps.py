@@ -139,7 +139,7 @@ def describe_download(download: Download) -> str:
 def record_data(record: StepRecord) -> dict[str, Any]:
     """The record as JSON data, for `--json` and the HTTP API."""
     data = asdict(replace(record, hit=None, drop=None, scope=None))
-    del data["secret"], data["drop"], data["scope"], data["revealed"]
+    del data["secret"], data["drop"], data["scope"], data["revealed"], data["commands"]
     for exchange in filter(None, (*data["exchanges"], *(finding["exchange"] for finding in data["findings"]))):
         exchange["url"] = mask_fields(exchange["url"])
     hit = record.hit and {key: value for key, value in asdict(record.hit).items() if key != "fingerprint"}

@@ -230,7 +230,9 @@ class Session:
         if attempt:
             tab = attempt.tab
             record.tab, record.url, record.dialog = tab.id, tab.url, tab.dialog
-            sent = [entry.exchange for entry in browser.network.since(attempt.first_request)]
+            entries = browser.network.since(attempt.first_request)
+            sent = [entry.exchange for entry in entries]
+            record.commands = sorted({entry.command for entry in entries} - {""})
             record.exchanges += (
                 sorted(sent, key=lambda each: each.method == "GET")[:_MAX_EXCHANGES_PER_STEP]
                 if len(sent) > _MAX_EXCHANGES_PER_STEP

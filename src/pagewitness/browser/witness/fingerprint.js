@@ -7,11 +7,11 @@ import { CONTROL_SELECTOR, isClickable, isControl, isDisabled, roleOf, shownRole
 import { faceOf, isBehind, isVisible } from "./sight.js";
 import { clip, linesOf, shapeOf, tidy } from "./text.js";
 
-const TELLING_ATTRIBUTES = "id name type class href src placeholder title alt aria-label data-testid formaction".split(" ");
+const TELLING_ATTRIBUTES = "id name type class href src placeholder title alt aria-label data-testid formaction data-method data-turbo-method".split(" ");
 const SUBMITS = "button:not([type]), [type=submit]";
 const NAMED_FIELDS = "input[name], select[name], textarea[name]";
 const ITEMS = "li, tbody > tr, [role=listitem], [role=row], [role=option], [role=treeitem]";
-const NOT_DATA = "nav, header, footer, [role=navigation], [role=menu], [role=menubar], [role=toolbar], [role=tablist]";
+const NOT_DATA = "header, footer, [aria-haspopup], [role=menu], [role=menubar], [role=toolbar], [role=tablist]";
 const SMALL_BLOCK = 300; // Elements.
 const MAX_OWNED = 8;
 const NEAR = 5;
@@ -92,6 +92,19 @@ function ownerOf(element) {
   return [];
 }
 
+/** In a list, a table or a grid of cards, where its name may be that of a record. @param {Element} element */
+function isListed(element) {
+  const isAlike = (/** @type {Element | null} */ other, /** @type {Element} */ card) =>
+    other?.localName === card.localName && !!card.classList[0] && other.classList[0] === card.classList[0] && !!other.querySelector(element.localName);
+  const cards = [element.parentElement, element.parentElement?.parentElement];
+  const isOnCard = cards.some((card) => card && [card.previousElementSibling, card.nextElementSibling].some((other) => isAlike(other, card)));
+  const item = element.closest(ITEMS);
+  const beside = [item?.previousElementSibling, item?.nextElementSibling].flatMap((other) => other ?? []);
+  // A list whose other items have no such control lays something out.
+  const isItem = !!item && (!beside.length || item === element || beside.some((other) => other.querySelector(element.localName)));
+  return (isOnCard || isItem) && !element.closest(NOT_DATA);
+}
+
 const namedFields = remembered((/** @type {Element} */ form) => Array.from(form.querySelectorAll(NAMED_FIELDS)));
 
 /** The name of its form's next field, hidden or not, if the form numbers them. @param {Element} element */
@@ -135,7 +148,7 @@ function traits(element) {
     ...(column && { column }),
     ...(owner.length && { owner }),
     ...(numbered && { precedes: numbered }),
-    ...(element.closest(ITEMS) && !element.closest(NOT_DATA) && { listed: true }),
+    ...(isListed(element) && { listed: true }),
     ...submitting(element),
     tag: element.localName,
     attributes: Object.fromEntries(TELLING_ATTRIBUTES.filter((name) => element.hasAttribute(name)).map((name) => [name, clip(attribute(element, name), 120)])),

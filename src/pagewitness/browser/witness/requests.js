@@ -37,7 +37,7 @@ function beginRequest(verb, address, keepalive = false) {
   if (polls.size > 100) polls.delete(polls.keys().next().value ?? "");
   polls.delete(label);
   if (isPoll) polls.set(label, work.cause.root);
-  if (method !== "GET") tell({ kind: "write", label, spared: isPoll || keepalive });
+  if (method !== "GET") tell({ kind: "write", label, isPoll, keepalive });
   const origin = new Error();
   const failed = () => tell({ kind: "request", label, stack: `${origin.stack}`, pollSince: isPoll ? work.cause.root : null, byInput: work.cause.byInput });
   return { work, failed };

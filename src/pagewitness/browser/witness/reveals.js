@@ -10,6 +10,8 @@ import { clip, tidy } from "./text.js";
 const MAX_ELEMENTS = 10_000;
 const MAX_CONTROLS = 500;
 const MAX_NAMES = 12;
+// A button that copies a key or a recovery code is named by it, and the names go into a file that is shared.
+const CODE = /\S{16}|\d{4}|\d[a-z]|[a-z]\d\w/i;
 const TELLING = `${CONTROL_SELECTOR}, h1, h2, h3, h4, [role=heading]`;
 
 /** @type {{at: number, pressed: Element, controls: Set<Element>} | null} */
@@ -27,7 +29,8 @@ function wordingOf(element) {
   const own = element.matches("input[type=submit], input[type=button]") ? attribute(element, "value") : isField ? "" : element.textContent;
   const label = element.isConnected ? labelsOf(element)[0]?.firstChild?.textContent : "";
   const texts = [attribute(element, "aria-label"), own, label, ...["placeholder", "title", "name"].map((name) => attribute(element, name))];
-  return clip(texts.map((text) => tidy(text?.slice(0, 200) ?? "")).find(Boolean) ?? "", 60);
+  const wording = texts.map((text) => tidy(text?.slice(0, 200) ?? "")).find(Boolean) ?? "";
+  return CODE.test(wording) || element.querySelector("code, kbd, samp") ? "" : clip(wording, 60);
 }
 
 /** Call it as the pointer goes down, so that what mere hovering shows does not count. @param {Element} pressed */

@@ -6,9 +6,10 @@ from contextlib import suppress
 from typing import Any
 
 from pagewitness.browser.document import Objection
+from pagewitness.checks.healing.guard import WriteGuard, is_an_outcome
 from pagewitness.checks.healing.proposal import Proposal, can_heal, propose, target_text
 from pagewitness.checks.healing.trial import Trial
-from pagewitness.checks.lock import Recorded
+from pagewitness.checks.lock import Effects, Recorded
 from pagewitness.checks.model import Instruction, Line
 from pagewitness.checks.running.attempt import Attempt, Driver
 from pagewitness.core.errors import PagewitnessError
@@ -25,11 +26,27 @@ class Healing(Driver):
         self.allowed = allowed
 
     async def play(self, attempt: Attempt, line: Line, recorded: Recorded | None) -> None:
-        await attempt.perform(line)
-        await self.mend(attempt, line, line.step, recorded)
+        await self.perform(attempt, line, None, recorded)
 
-    async def mend(self, attempt: Attempt, item: Line | Instruction, step: Step, recorded: Recorded | None) -> None:
-        """Call it after `attempt.perform`. If a failed step is healed, the new try takes its place in `played`."""
+    async def perform(
+        self, attempt: Attempt, item: Line | Instruction, step: Step | None, recorded: Recorded | None
+    ) -> None:
+        """As `attempt.perform`. If the step fails and is healed, the new try takes its place in `played`."""
+        guard = attempt.session.feature(WriteGuard)
+        if guard.is_wary and recorded:
+            async with guard.allowing(_effects_in(attempt.lock.steps), attempt.generaliser()):
+                played = await attempt.perform(item, step)
+            if guard.held:
+                played.record.failure = f"After a healed step, it tried to send {guard.held}, which was never recorded."
+                played.record.hint = "That was held back. The healed element may not be the recorded one."
+                return
+            guard.is_wary = bool(played.record.failure) or not is_an_outcome(recorded.effects)
+        else:
+            played = await attempt.perform(item, step)
+        assert played.line
+        await self._mend(attempt, item, played.line.step, recorded)
+
+    async def _mend(self, attempt: Attempt, item: Line | Instruction, step: Step, recorded: Recorded | None) -> None:
         failed = attempt.played[-1].record
         if (
             not failed.failure
@@ -53,8 +70,8 @@ class Healing(Driver):
             _add_hint(attempt, f"It may now be {after} (score {proposal.score:.2f}). --heal tries that.")
         else:
             shown = Healed(target_text(step, proposal.key), after, item.place.line, round(proposal.score, 2))
-            tab = await attempt.session.browser.tab(failed.tab)
-            await self._try(attempt, item, healed, Trial(tab, proposal, recorded.effects, attempt.generaliser()), shown)
+            trial = Trial(attempt.session, proposal, recorded.effects, attempt.generaliser())
+            await self._try(attempt, item, healed, trial, shown)
 
     async def _try(self, attempt: Attempt, item: Line | Instruction, step: Step, trial: Trial, shown: Healed) -> None:
         failed = attempt.played.pop()
@@ -68,6 +85,10 @@ class Healing(Driver):
         shown.screenshot = failed.screenshot
         record.notes.append(f"healed: it was {one_line(shown.before)}")
         attempt.result.healed.append(shown)
+
+
+def _effects_in(entries: list[Recorded]) -> list[Effects]:
+    return [each for entry in entries for each in (entry.effects, *_effects_in(entry.actions or []))]
 
 
 async def _proposal(attempt: Attempt, recorded: Recorded) -> Proposal | None:

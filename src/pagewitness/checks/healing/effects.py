@@ -27,17 +27,19 @@ class Proof(IntEnum):
 
     NONE = 0
     EFFECTS = 1
-    CONCLUSIVE = 2  # The step wrote nothing, and where it led or what it brought up tells it from any other.
+    PANEL = 2  # The step only brought up a menu, tab or dialog. Several controls may share one.
+    ADDRESS = 3  # The step only led to an address that stands for one page.
 
 
 def proof_of(recorded: Effects, link: str) -> Proof:
     """`link` is the recorded element's address, if it led anywhere. The effects hold neither ids nor a query."""
-    if _writes(recorded):
+    if writes_of(recorded):
         return Proof.EFFECTS
-    has_own_page = link or (recorded.url and not recorded.only_query and "*" not in recorded.url)
-    if has_own_page or recorded.downloads or _telling(recorded.shown or []):
-        return Proof.CONCLUSIVE
-    return Proof.EFFECTS if recorded.url or recorded.shown or recorded.hidden else Proof.NONE
+    if link or (recorded.url and not recorded.only_query and "*" not in recorded.url):
+        return Proof.ADDRESS
+    if _telling(recorded.shown or []):
+        return Proof.PANEL
+    return Proof.EFFECTS if recorded.url or recorded.downloads or recorded.shown or recorded.hidden else Proof.NONE
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,12 +50,12 @@ class Standing:
     is_known: bool = False
     ends_its_form: bool = False  # It is the form's one button, as the recorded one was.
     is_pressed: bool = True
+    title: str = ""  # What the recorded step brought up under the element's own name, which must come up again.
 
 
 def difference(recorded: Effects, seen: Effects, standing: Standing) -> str:
     """The first way in which they differ; empty when they agree."""
-    may_have_moved = standing.is_known or standing.ends_its_form
-    is_same: Callable[[str, str], bool] = has_moved if may_have_moved else eq
+    is_same: Callable[[str, str], bool] = has_moved if standing.is_known or standing.ends_its_form else eq
     changes_page = bool(recorded.shown or recorded.hidden)
     on_page = _difference_on_page(recorded, seen)
     shows_the_same = changes_page and not on_page
@@ -65,34 +67,49 @@ def difference(recorded: Effects, seen: Effects, standing: Standing) -> str:
         return f"it {now}, and the recorded step {was}"
     if reason := _difference_in_writes(recorded, seen, is_same, is_known=standing.is_known):
         return reason
-    old, new = (
-        [PurePath(name).suffix if standing.is_known else name for name in each.downloads] for each in (recorded, seen)
-    )
-    if old != new:
-        return "it did not download the same"
-    if recorded.dialog != seen.dialog:
-        return f"it opened no {recorded.dialog} dialog" if recorded.dialog else f"it opened a {seen.dialog} dialog"
-    # Two buttons of one form often send the same request, and differ only in what the page then says. After other
-    # steps, the words of a menu, a placeholder or the next page are heard as messages too.
-    has_better = recorded.url or changes_page or not standing.is_pressed
-    if recorded.messages and (_writes(recorded) or not has_better):
-        pairs = product(recorded.messages, seen.messages)
-        if not any(fold(a) == fold(b) or (may_have_moved and _says_the_same(a, b)) for a, b in pairs):
-            return f"the page did not say {quote(recorded.messages[-1], 80)}"
+    if reason := _difference_in_downloads(recorded, seen, standing) or _difference_in_words(recorded, seen, standing):
+        return reason
     # What else a page reads changes with its design, so reads count only where there is nothing better.
-    has_only_reads = recorded.requests and not (recorded.url or recorded.downloads or _writes(recorded))
+    has_only_reads = recorded.requests and not (recorded.url or recorded.downloads or writes_of(recorded))
     hides_the_same = recorded.hidden and _agree(recorded.hidden, seen.hidden)
     if has_only_reads and not (standing.is_known and (shows_the_same or hides_the_same)):
         is_same = has_moved if shows_the_same else is_same
         if not any(is_same(was, now) for was, now in product(recorded.requests, seen.requests)):
             return f"it did not send {recorded.requests[0]}"
+    if standing.title and not standing.is_known and standing.title not in (seen.shown or []):
+        return f"it did not show {quote(standing.title, 80)}"
     return "" if standing.is_known else on_page
+
+
+def _difference_in_downloads(recorded: Effects, seen: Effects, standing: Standing) -> str:
+    def told(effects: Effects) -> list[str]:
+        return [PurePath(name).suffix if standing.is_known else name for name in effects.downloads]
+
+    return "" if told(recorded) == told(seen) else "it did not download the same"
+
+
+def _difference_in_words(recorded: Effects, seen: Effects, standing: Standing) -> str:
+    """Two buttons often send the same request or open the same dialog, and differ only in what the page says."""
+    if recorded.dialog != seen.dialog:
+        return f"it opened no {recorded.dialog} dialog" if recorded.dialog else f"it opened a {seen.dialog} dialog"
+    if recorded.question and not standing.is_known and not _says_the_same(recorded.question, seen.question):
+        return f"the dialog did not ask {quote(recorded.question, 80)}"
+    writes, changes_page = writes_of(recorded), bool(recorded.shown or recorded.hidden)
+    # With no write, what is heard may be only a placeholder, a menu's items or a part of the next page.
+    is_incidental = recorded.url or not standing.is_pressed or (changes_page and standing.is_known)
+    if not recorded.messages or (is_incidental and not writes):
+        return ""
+    may_be_reworded = standing.is_known or (changes_page and not writes)
+    pairs = product(recorded.messages, seen.messages)
+    if any(fold(a) == fold(b) or (may_be_reworded and _says_the_same(a, b)) for a, b in pairs):
+        return ""
+    return f"the page did not say {quote(recorded.messages[-1], 80)}"
 
 
 def _difference_in_writes(
     recorded: Effects, seen: Effects, is_same: Callable[[str, str], bool], *, is_known: bool
 ) -> str:
-    wanted, sent = _writes(recorded), _writes(seen)
+    wanted, sent = writes_of(recorded), writes_of(seen)
     pairs = [(was, now) for was, now in product(wanted, sent) if was.split()[0] == now.split()[0] and is_same(was, now)]
     if is_known and (pairs if wanted else recorded.url):
         return ""
@@ -137,7 +154,7 @@ def _says_the_same(before: str, after: str) -> bool:
     return likeness(before, after) >= _REWORDED and not is_turned and not changed_meaning(before, after)
 
 
-def _writes(effects: Effects) -> set[str]:
+def writes_of(effects: Effects) -> set[str]:
     """What the next page sends once it has loaded is that page's doing."""
     writes, was_sent_on = set(), False
     for request in effects.requests:

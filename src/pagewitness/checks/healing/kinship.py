@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from pagewitness.checks.healing.effects import Proof
-from pagewitness.checks.healing.meanings import new_subjects
+from pagewitness.checks.healing.meanings import has_same_subject, new_subjects
 from pagewitness.checks.healing.scoring import (
     LABELS,
     has_same_owner,
@@ -15,7 +15,7 @@ from pagewitness.checks.healing.scoring import (
     shares_identifier,
 )
 from pagewitness.checks.healing.traits import Traits
-from pagewitness.checks.healing.words import likeness, same_wording, same_words, spaced, words_of
+from pagewitness.checks.healing.words import VERBS, likeness, same_wording, same_words, spaced, words_of
 
 ALIKE = 0.5
 _HALF_THE_NAME = 0.45  # One word of two.
@@ -29,14 +29,13 @@ def is_kin(before: Traits, after: Traits, proof: Proof) -> bool:
         return True
     if not proof and before.position and _has_another_id(before, after):
         return False  # It was given another name and another id, and nothing would show a mistake.
-    if _may_name_a_record(before) and not set(words_of(before.name)) <= set(words_of(after.name)):
+    if _may_name_a_record(before) and not has_same_subject(before.name, after.name):
         return False
     # A row's tick box is often named after the row.
     if is_field_renamed(before, after) or (before.kind == "tick" and before.name in before.row):
         return True
-    if name_likeness(before, after) >= (
-        enough_of_the_name(proof) if after.kind == "press" and before.position else ALIKE
-    ):
+    enough = enough_of_the_name(proof) if after.kind == "press" and before.position else ALIKE
+    if name_likeness(before, after) >= enough:
         # Filling in the wrong field never shows, so its label may gain no word that the page did not have.
         return bool(proof) or after.kind == "press" or not before.position or not foreign_words(before, after)
     if not before.name:
@@ -49,12 +48,16 @@ def is_kin(before: Traits, after: Traits, proof: Proof) -> bool:
 
 def _may_name_a_record(element: Traits) -> bool:
     """In a list of people, "Ada" has not been reworded as "Alan". Both would open the same dialog."""
-    is_title = element.row[:1] in ([], [element.name])
+    is_in_each_row = any(name == element.name for name, _ in element.others)
+    is_action = (
+        is_in_each_row or VERBS & set(words_of(element.name)) or any(text in element.name for text in element.row)
+    )
+    is_title = element.row[:1] in ([], [element.name]) or not is_action
     return element.listed and element.kind == "press" and is_title and not identifier(element, "href")
 
 
 def enough_of_the_name(proof: Proof) -> float:
-    return _SOME_OF_THE_NAME if proof is Proof.CONCLUSIVE else _HALF_THE_NAME
+    return _SOME_OF_THE_NAME if proof >= Proof.PANEL else _HALF_THE_NAME
 
 
 def is_in_place(before: Traits, after: Traits) -> bool:

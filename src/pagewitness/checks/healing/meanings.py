@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from pagewitness.checks.healing.words import FORM_ENDS, QUALIFIERS, VERBS, same_words, spaced, word_likeness, words_of
 
@@ -12,15 +12,17 @@ _RETREATS = {"cancel", "back", "reject", "hide"}
 _REFUSALS = {*_RETREATS, "disable", "skip", "stop", "optout", "lock", "undo", "delete"}
 _PAIRS = """enable disable, enabled disabled, open hide, login logout, accept reject, next back, start stop, on off,
     import export, increase decrease, undo redo, optin optout, add delete, up down, left right, public private, min max,
-    minimum maximum, first last, billing shipping, include exclude, from until, ascending descending, more less"""
+    minimum maximum, first last, billing shipping, include exclude, from until, ascending descending, more less,
+    upgrade downgrade, promote demote"""
 _OPPOSITES = [set(pair.split()) for pair in _PAIRS.split(",")]
 _NEGATIONS = frozenset(("not", "don", "without", "never"))
 _NEGATING = ("un", "de", "dis", "in")
 _PLAIN = frozenset(
     """full short quick enter type write address url number text name optional required is are be been do doe doing
     done has have get got can will would should like must or and at by on what which who where when why how else any
-    anything some something you we i it its their want need today""".split()  # noqa: SIM905
+    anything some something you we i it its their want need today toggle""".split()  # noqa: SIM905
 )
+_OF_ANY_RECORD = set(words_of("more options details"))
 _CLAUSES = re.compile(r"\b(?:and|then|or)\b|[&,+/;:]", re.IGNORECASE)
 
 
@@ -88,6 +90,12 @@ def _mere_links(name: str, other: str) -> set[str]:
     """The "as" of "Export as CSV" adds nothing to "Export CSV"; that of "Save as new" or "Save as…" does to "Save"."""
     links = ((link, word) for link, word in pairwise(words_of(name)) if link in ("as", "from"))
     return {link for link, word in links if any(word_likeness(word, each) for each in words_of(other))}
+
+
+def has_same_subject(before: str, after: str) -> bool:
+    """Or one of them has none. "Q3 report" may be "Open Q3 report", and not "Q3 report (copy)"."""
+    old, new = (list(dropwhile(lambda word: word in VERBS | _PLAIN, words_of(name))) for name in (before, after))
+    return set(old) == set(new) or any(set(each) <= _OF_ANY_RECORD for each in (old, new))
 
 
 def new_subjects(before: str, after: str) -> set[str]:

@@ -52,7 +52,7 @@ def _needs_no_row(before: Traits, after: Traits, present: Sequence[Traits], proo
         signs = (has_same_owner, precedes_the_same) if is_telling else (precedes_the_same,)
         return any([each for each in twins if sign(before, each)] == [after] for sign in signs)
     is_known = fold(before.name) == fold(after.name) or shares_identifier(before, after)
-    return is_known or (proof is Proof.CONCLUSIVE and not after.row)
+    return is_known or (proof >= Proof.PANEL and not after.row)
 
 
 def _needs_no_form(before: Traits, after: Traits, present: Sequence[Traits], proof: Proof) -> bool:
@@ -74,7 +74,7 @@ def _is_in_its_row(before: Traits, after: Traits, proof: Proof) -> bool:
     # The control is its row's title, so its address or the rest of the row must tell.
     marks = lasting[: 2 if name_likeness(before, after) >= ALIKE else 1]
     is_named_beside = any(before.name in side and side in after.between for side in before.between)
-    will_show = proof is Proof.CONCLUSIVE and bool(identifier(before, "href"))  # Any row may open the same dialog.
+    will_show = proof is Proof.ADDRESS and bool(identifier(before, "href"))  # Any row may open the same dialog.
     is_told = is_same_link(before, after) or will_show or is_named_beside
     return is_told or bool(set(map(fold, marks)) & present)
 

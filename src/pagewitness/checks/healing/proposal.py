@@ -17,7 +17,7 @@ from pagewitness.checks.healing.places import is_same_form
 from pagewitness.checks.healing.scoring import identifier, is_same_link
 from pagewitness.checks.healing.search import best_match
 from pagewitness.checks.healing.traits import Traits
-from pagewitness.checks.healing.words import same_words
+from pagewitness.checks.healing.words import same_wording, same_words
 from pagewitness.core.facts import Hit
 from pagewitness.core.steps import Step
 
@@ -39,6 +39,7 @@ class Proposal:
     score: float
     doubt: str  # Why it must not be used; empty when it may.
     standing: Standing
+    has_its_wording: bool
     lost_link: str  # The address that the recorded element had, if this one has none and another name.
 
     def applied_to(self, step: Step, as_template: Callable[[str], str]) -> Step:
@@ -67,6 +68,10 @@ async def propose(tab: Tab, step: Step, recorded: lock.Recorded) -> Proposal | N
         return None
     wanted = Traits.of(was.model_dump())
     link = identifier(wanted, "href") if recorded.effects.url or recorded.effects.requests else ""
+    # A panel that is headed by the control's name tells it from the others in its list.
+    shown = (recorded.effects.shown or []) if wanted.listed else []
+    title = next((name for name in shown if same_wording(name, wanted.name)), "")
+    wanted.listed &= not title
     match = await best_match(tab, wanted, scopes, proof_of(recorded.effects, link))
     if match is None:
         return None
@@ -78,9 +83,9 @@ async def propose(tab: Tab, step: Step, recorded: lock.Recorded) -> Proposal | N
     found = match.traits
     is_same_field = found.kind == "field" and identifier(wanted, "name") == identifier(found, "name") != ""
     is_known = same_words(wanted.name, hit.name) or is_same_field or (bool(link) and is_same_link(wanted, found))
-    standing = Standing(is_known, is_only_submit(wanted, found), is_pressed=step.verb in ("click", "press", "drag"))
+    standing = Standing(is_known, is_only_submit(wanted, found), step.verb in ("click", "press", "drag"), title)
     lost_link = "" if is_known or identifier(found, "href") else link
-    return Proposal(key, hit, match.score, doubt, standing, lost_link)
+    return Proposal(key, hit, match.score, doubt, standing, same_wording(wanted.name, hit.name), lost_link)
 
 
 async def _if_gone(tab: Tab, target: str, want: Want, within: str | None) -> list[Element] | None:

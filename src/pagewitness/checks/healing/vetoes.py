@@ -22,6 +22,8 @@ from pagewitness.checks.healing.traits import Traits
 from pagewitness.checks.healing.words import likeness, same_wording, spaced, words_of
 from pagewitness.core.text import fold
 
+_ANY_BUTTONS = ("commit", "submit", "action", "op", "do", "button", "btn", "go", "cmd", "command")
+
 
 def why_another(before: Traits, after: Traits, present: Sequence[Traits], proof: Proof) -> str:
     if not _is_used_alike(before, after, proof):
@@ -40,8 +42,8 @@ def why_another(before: Traits, after: Traits, present: Sequence[Traits], proof:
 def _is_used_alike(before: Traits, after: Traits, proof: Proof) -> bool:
     """A row of buttons may become radios, and a switch a button. Both are clicked; only a tick box can be checked."""
     if (before.kind, after.kind) == ("press", "tick"):
-        return same_wording(before.name, after.name) or proof is Proof.CONCLUSIVE
-    if (before.kind, after.role) == ("tick", "button") and proof is Proof.CONCLUSIVE:
+        return same_wording(before.name, after.name) or proof >= Proof.PANEL
+    if (before.kind, after.role) == ("tick", "button") and proof >= Proof.PANEL:
         return True
     return before.kind in ("", after.kind) or "text" in (before.role, after.role)
 
@@ -54,17 +56,26 @@ def _says_otherwise(before: Traits, after: Traits, proof: Proof) -> str:
         return "it says the opposite"
     if is_same_link(before, after) or (proof and only_leaves_after(was, now)):
         return ""
-    sends_the_same = before.key == after.key and identifier(before, "name") == identifier(after, "name") != ""
-    is_sure = sends_the_same or proof is Proof.CONCLUSIVE
+    sends_the_same = _sends_the_same(before, after)
+    is_sure = sends_the_same or proof is Proof.ADDRESS
     is_checked = proof and (is_in_place(before, after) or is_only_submit(before, after))
     # What sends the same, or will show what it is, may be worded freely unless that turns it round.
-    is_known = sends_the_same or (proof is Proof.CONCLUSIVE and likeness(was, now) > 0)
+    is_known = (sends_the_same and (after.kind == "tick" or bool(after.choice))) or (
+        proof is Proof.ADDRESS and likeness(was, now) > 0
+    )
     is_another = after.kind != "field" and changed_action(was, now, leniently=bool(is_sure or is_checked))
     if is_another and (not is_known or is_turned_round(was, now)):
         return "it is another action"
     if after.kind == "press" and has_lost_its_verb(was, now) and not (is_sure or shares_identifier(before, after)):
         return "it names the thing, and not the action"
     return changed_meaning(was, now, leniently=is_sure)
+
+
+def _sends_the_same(before: Traits, after: Traits) -> bool:
+    name = identifier(before, "name")
+    # A submit input sends its label, and some frameworks give them all one name.
+    goes_by_label = before.kind == "press" and not before.choice and name in _ANY_BUTTONS
+    return before.key == after.key and name == identifier(after, "name") != "" and not goes_by_label
 
 
 def _was_there(before: Traits, after: Traits, present: Sequence[Traits]) -> str:

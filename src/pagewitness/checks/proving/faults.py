@@ -9,8 +9,6 @@ from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import quote, quote_plus, urlsplit
 
-from pagewitness.core.requests import READS
-
 Kind = Literal["error", "lost", "empty"]
 _WORDS: dict[Kind, str] = {"error": "fails with a 500", "lost": "is lost", "empty": "comes back empty"}
 # Here the cookie is the write, so to hand it back would be to carry the write out.
@@ -65,19 +63,6 @@ def faults_for(calls: Iterable[Call], values: Mapping[str, str]) -> list[Fault]:
             kinds = ["empty"]
         faults += [Fault(kind, call, values) for kind in kinds]
     return faults
-
-
-def operation_of(method: str, body: bytes | None) -> tuple[bool, str]:
-    """Whether a request writes, and its name if it is GraphQL, which posts its reads too."""
-    try:
-        data = json.loads(body or b"")
-    except (ValueError, RecursionError):
-        data = None
-    query = data.get("query") if isinstance(data, dict) else None
-    if isinstance(query, str) and (found := re.match(r"\s*(query|mutation|)\s*(\w*)\s*[({@]", query)):
-        field_name = re.search(r"\{\s*(\w+)", query)
-        return found[1] == "mutation", (found[2] or (field_name[1] if field_name else ""))[:60]
-    return method not in READS, ""
 
 
 def server_error(is_page: bool) -> Answer:

@@ -20,6 +20,7 @@ from pagewitness.checks.running.verdict import Played
 from pagewitness.core.errors import PagewitnessError
 from pagewitness.core.excuses import is_excused
 from pagewitness.core.facts import Exchange, Finding
+from pagewitness.core.requests import operation_of
 from pagewitness.core.steps import parse_step
 
 if TYPE_CHECKING:
@@ -80,7 +81,7 @@ class Replay(Driver):
     def _call_of(self, request: Request) -> Call | None:
         session = self.attempt.session
         page = session.browser.current.url if session.browser.current else ""
-        is_write, operation = faults.operation_of(request.method, request.post_data_buffer)
+        is_write, operation = operation_of(request.method, request.post_data_buffer)
         is_data = request.resource_type in ("fetch", "xhr") or (is_write and request.resource_type == "document")
         if self.attempt.phase != "steps" or not is_data or not session.browser.watch.is_app(request.url, page):
             return None

@@ -1,0 +1,72 @@
+"""Holds back the writes that a recording does not have, while a healed element may still turn out to be wrong."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from pagewitness.browser.leash import Outgoing, stopping_requests
+from pagewitness.checks.general import Generaliser
+from pagewitness.checks.healing.addresses import has_moved
+from pagewitness.checks.healing.effects import writes_of
+from pagewitness.checks.lock import Effects
+from pagewitness.core.requests import command_of, operation_of
+from pagewitness.session.session import Session
+
+
+class WriteGuard:
+    """A feature of a session."""
+
+    def __init__(self, session: Session) -> None:
+        self._browser = session.browser
+        self.is_wary = False  # A healed step opened something, and what that leads to is still to come.
+        self.held = ""  # The first write that was held back in the last step.
+        self._allowed: tuple[Sequence[Effects], Generaliser, int] | None = None
+        self._route: AsyncExitStack | None = None
+
+    @asynccontextmanager
+    async def allowing(self, recorded: Sequence[Effects], general: Generaliser) -> AsyncIterator[None]:
+        """Perform one step inside."""
+        tab, self.held = self._browser.current, ""
+        # Routing can be neither begun nor ended while a dialog blocks the page.
+        if self._route is None and tab and not self._is_blocked():
+            self._route = AsyncExitStack()
+            await self._route.enter_async_context(stopping_requests(self._browser, self._holds))
+        self._allowed = recorded, general, tab.loads if tab else 0
+        try:
+            yield
+        finally:
+            self._allowed = None
+        if self._route and not self._is_blocked():
+            route, self._route = self._route, None
+            await route.aclose()
+
+    def _is_blocked(self) -> bool:
+        return any(tab.obstacle() for tab in self._browser.tabs.values())
+
+    def _holds(self, request: Outgoing) -> bool:
+        tab, body = self._browser.current, request.body.encode()
+        is_write = request.kind in ("document", "fetch", "xhr") and operation_of(request.method, body)[0]
+        if not (is_write and self._allowed and tab):
+            return False
+        recorded, general, loads = self._allowed
+        is_parting = bool(tab.navigating) and request.kind != "document"
+        if tab.loads != loads or is_parting or self._browser.writes.is_poll(f"{request.method} {request.url}"):
+            return False  # The next page sends it, or this one as it is left, or a poll.
+        address = general.address(request.url, tab.url)
+        command = general.message(command_of(request.method, request.url, body))
+        if any(_has_write(effects, request.method, address, command) for effects in recorded):
+            return False
+        self.held = self.held or " ".join(filter(None, (request.method, address, command and f"({command})")))
+        return True
+
+
+def _has_write(effects: Effects, method: str, address: str, command: str) -> bool:
+    known = (each.split(" ") for each in (*effects.requests, *effects.refused))
+    is_asked = not command or effects.commands is None or command in effects.commands
+    return is_asked and any(each[0] == method and has_moved("".join(each[1:2]), address) for each in known)
+
+
+def is_an_outcome(effects: Effects) -> bool:
+    """The step wrote, or left the page."""
+    return bool(writes_of(effects) or (effects.url and not effects.only_query))

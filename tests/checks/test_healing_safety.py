@@ -1,0 +1,99 @@
+"""Look-alikes that have some of the recorded effects."""
+
+import json
+
+import pytest
+
+pytestmark = pytest.mark.anyio
+
+SCRIPT = """<p role=status></p><script>
+const send = async (path, more) => {
+  await fetch(path, {method: "POST", ...more});
+  document.querySelector("[role=status]").textContent = "Done";
+};
+</script>"""
+
+
+@pytest.fixture
+def heal(site, write, replay):
+    """Records a click and more steps on one page, and heals them on another."""
+
+    async def heal(before, after, name, *steps):
+        for path in ("/save", "/other"):
+            site.route(f"POST {path}", {})
+        site.serve(before + SCRIPT, "/form")
+        write(a=json.dumps({"steps": [{"open": "/form"}, {"click": f'button "{name}"', "timeout": 0}, *steps]}))
+        assert (await replay(record=True)).verdict == "passed"
+        site.serve(after + SCRIPT, "/form")
+        site.received.clear()
+        return (await replay(heal=True)).checks[0]
+
+    return heal
+
+
+DONE = {"expect": "Done", "timeout": 1}
+ASKS = """<button onclick="ask.showModal()">{}</button>
+<dialog id=ask><h2>Are you sure?</h2><button onclick="ask.close(); send('{}')">Confirm</button></dialog>"""
+CONFIRMS = """<button onclick="confirm('Sure?') && send('{1}')">{0}</button>"""
+
+
+@pytest.mark.parametrize(("page", "answer"), [(ASKS, {"click": "Confirm"}), (CONFIRMS, {"dialog": "accept"})])
+@pytest.mark.parametrize(("path", "verdict"), [("/save", "passed"), ("/other", "failed")])
+async def test_a_write_behind_a_shared_question_is_held_to_the_recording(heal, site, page, answer, path, verdict):
+    before, after = page.format("Reboot server", "/save"), page.format("Rebuild server", path)
+
+    assert (await heal(before, after, "Reboot server", answer, DONE)).verdict == verdict
+    assert not site.requests_to("/other")
+
+
+def mutation(name):
+    return f"'/save', {{body: JSON.stringify({{query: 'mutation {{ {name} {{ id }} }}'}})}}"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (mutation("ship"), mutation("split")),
+        ("'/save?action=ship'", "'/save?action=split'"),
+        ("'/save'", "'/other', {keepalive: true}"),
+    ],
+)
+async def test_another_write_is_held_back_however_it_is_sent(heal, site, before, after):
+    page = """<button onclick="send({1})">{0}</button>"""
+
+    result = await heal(page.format("Ship order", before), page.format("Split order", after), "Ship order", DONE)
+
+    assert "held back" in result.failing_step.hint
+    assert not [request for request in site.received if request.method == "POST"]
+
+
+@pytest.mark.parametrize(
+    ("item", "before", "after"),
+    [
+        ("<li>{}", "Ada Lovelace", "Ada Byron"),
+        ("<div class=card>{}</div>", "Q3 report", "Q3 report (copy)"),
+        ("<tr><td>{}<td>Active", "Acme", "Acme Holdings"),
+    ],
+)
+async def test_one_record_is_not_taken_for_another_reworded(heal, item, before, after):
+    def page(name):
+        items = "".join(
+            item.format(f"<button onclick='panel.hidden = false'>{each}</button>") for each in ("Zed", name)
+        )
+        holder = "table" if "<tr>" in item else "ul"
+        return f"<{holder}>{items}</{holder}><div id=panel hidden><h2>Details</h2></div>"
+
+    result = await heal(page(before), page(after), before, {"expect": "Details"})
+
+    assert (result.verdict, result.healed) == ("failed", [])
+
+
+async def test_a_key_that_a_click_brings_up_stays_out_of_the_lock_file(heal, project):
+    page = "<button onclick='key.hidden = false'>Show key</button>"
+    page += "<div id=key hidden><h2>Your key</h2><button>maple-otter-quartz-violin</button></div>"
+
+    await heal(page, page, "Show key", {"expect": "Your key"})
+
+    lock = (project / "a.lock.json").read_text()
+    assert json.loads(lock)["steps"][1]["effects"] == {"shown": ["Your key"]}
+    assert "otter" not in lock
