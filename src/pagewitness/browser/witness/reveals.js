@@ -28,8 +28,9 @@ function wordingOf(element) {
   const isField = element.matches("select, textarea, [contenteditable], [role=textbox], [role=combobox]");
   const own = element.matches("input[type=submit], input[type=button]") ? attribute(element, "value") : isField ? "" : element.textContent;
   const label = element.isConnected ? labelsOf(element)[0]?.firstChild?.textContent : "";
-  const texts = [attribute(element, "aria-label"), own, label, ...["placeholder", "title", "name"].map((name) => attribute(element, name))];
+  const texts = [attribute(element, "aria-label"), own, label, ...["placeholder", "title"].map((name) => attribute(element, name))];
   const wording = texts.map((text) => tidy(text?.slice(0, 200) ?? "")).find(Boolean) ?? "";
+  if (!wording) return clip(attribute(element, "name"), 60);
   return CODE.test(wording) || element.querySelector("code, kbd, samp") ? "" : clip(wording, 60);
 }
 
