@@ -1,4 +1,4 @@
-"""What the two halves share. Each of tuning.py, tuning_more.py and held_out.py has three tables.
+"""What the two halves share. Each module in HALVES has three tables.
 
 LEAD_UPS names lists of steps that come before a target, such as those that open a dialog.
 

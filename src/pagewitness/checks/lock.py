@@ -116,7 +116,7 @@ def effects_of(record: StepRecord, general: Generaliser) -> Effects:
         messages=[general.message(message.text) for message in record.messages][:_MAX_EFFECTS],
         downloads=[general.message(download.name) for download in record.downloads if not download.failure],
         dialog=record.dialog.kind if record.dialog else "",
-        question=general.message(clip(record.dialog.message, 200)) if record.dialog else "",
+        question=clip(general.message(record.dialog.message), 200) if record.dialog else "",
     )
     only_reads = all(request.partition(" ")[0] in READS for request in effects.requests)
     if not only_reads:

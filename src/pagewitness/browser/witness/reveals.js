@@ -19,8 +19,11 @@ let before = null;
 
 function shownControls() {
   if (document.getElementsByTagName("*").length > MAX_ELEMENTS) return null;
-  const drawn = queryAll(TELLING).filter((each) => each.checkVisibility());
-  return drawn.length > MAX_CONTROLS ? null : new Set(drawn.filter(isVisible));
+  const drawn = [];
+  for (const each of queryAll(TELLING)) {
+    if (each.checkVisibility() && drawn.push(each) > MAX_CONTROLS) return null;
+  }
+  return new Set(drawn.filter(isVisible));
 }
 
 /** Read without styles, since it may be hidden by now, and never from what was typed. @param {Element} element */
