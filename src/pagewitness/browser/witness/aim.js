@@ -13,7 +13,7 @@ import { scrolling } from "./timers.js";
 const SPOTS = [0.5, 0.25, 0.75, 0.08, 0.92].flatMap((x) => [0.5, 0.2, 0.8].map((y) => [x, y]));
 const PRESS_EVENTS = "pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu".split(" ");
 
-/** The press that is about to come. @type {{handle: string, until: number, verdict: "" | "hit" | "missed"} | null} */
+/** The press that is about to come. @type {{handle: string, reveals: boolean, until: number, verdict: "" | "hit" | "missed"} | null} */
 let expected = null;
 let pointerSeenAt = 0;
 /** Where the pointer rests, if the page has since put something else under it. @type {{x: number, y: number} | null} */
@@ -94,8 +94,8 @@ function coverOf(element) {
   return holds(hit, element) ? document.querySelector(":modal") : (layer ?? hit);
 }
 
-/** @param {string} handle @param {{usable: boolean, press: boolean, words?: string, drop?: boolean}} wish @param {(element: Element) => object} brief */
-export function aim(handle, { usable, press, words, drop }, brief) {
+/** @param {string} handle @param {{usable: boolean, press: boolean, words?: string, drop?: boolean, reveals?: boolean}} wish @param {(element: Element) => object} brief */
+export function aim(handle, { usable, press, words, drop, reveals = false }, brief) {
   if (drop) return aimDrop(elementOf(handle), brief);
   const element = unchangedElementOf(handle);
   const asked = scrolling.asked;
@@ -118,7 +118,7 @@ export function aim(handle, { usable, press, words, drop }, brief) {
     throw cover ? new Refusal("covered", { by: brief(cover) }) : new Refusal("unreachable");
   }
   lastUsed.element = element;
-  expected = press ? { handle, until: now() + 10_000, verdict: "" } : null;
+  expected = press ? { handle, reveals, until: now() + 10_000, verdict: "" } : null;
   pointerSeenAt = 0;
   return { ...point, scrolled: scrolling.asked !== asked, start: startInside(element) };
 }
@@ -191,7 +191,7 @@ for (const type of PRESS_EVENTS) {
     const { handle } = expected;
     if (type === "pointerdown" && !expected.verdict) {
       expected.verdict = pristine(() => isOnTarget(handle, event)) ? "hit" : "missed";
-      if (expected.verdict === "hit") pristine(() => noteControls(elementOf(handle)));
+      if (expected.verdict === "hit" && expected.reveals) pristine(() => noteControls(elementOf(handle)));
     }
     if (expected.verdict !== "missed") return;
     event.preventDefault();

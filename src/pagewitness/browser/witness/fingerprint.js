@@ -85,7 +85,7 @@ const fieldsOf = remembered((/** @type {Element} */ form) => {
 function ownerOf(element) {
   for (let block = element.parentElement; block && block.localName !== "form"; block = block.parentElement) {
     if (block.getElementsByTagName("*").length > SMALL_BLOCK) break;
-    const names = Array.from(block.querySelectorAll(NAMED_FIELDS), (field) => (field === element ? "" : attribute(field, "name")));
+    const names = Array.from(block.querySelectorAll(NAMED_FIELDS), (field) => attribute(field, "name"));
     const own = Array.from(new Set(names)).filter((name) => name && !/csrf|token/i.test(name));
     if (own.length) return own.length > MAX_OWNED ? [] : own.map((name) => clip(name, 60));
   }

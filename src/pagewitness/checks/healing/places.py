@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pagewitness.checks.healing.effects import Proof
 from pagewitness.checks.healing.kinship import ALIKE
 from pagewitness.checks.healing.scoring import (
+    has_same,
     has_same_owner,
     identifier,
     is_same_link,
@@ -44,9 +45,8 @@ def _needs_no_row(before: Traits, after: Traits, present: Sequence[Traits], proo
     if before.row and _is_in_its_row(before, after, proof):
         return True
     had_twin = any(fold(name) == fold(before.name) for name, _ in before.others)
-    has_twin = sum(fold(each.name) == fold(after.name) for each in present) > 1
-    if had_twin or has_twin:
-        twins = [each for each in present if fold(each.name) == fold(after.name)]
+    twins = [each for each in present if fold(each.name) == fold(after.name)]
+    if had_twin or len(twins) > 1:
         # Rows of records have like fields. Those of a repeated form are numbered.
         is_telling = not after.row or any(map(_NUMBER.search, before.owner))
         signs = (has_same_owner, precedes_the_same) if is_telling else (precedes_the_same,)
@@ -57,9 +57,9 @@ def _needs_no_row(before: Traits, after: Traits, present: Sequence[Traits], proo
 
 def _needs_no_form(before: Traits, after: Traits, present: Sequence[Traits], proof: Proof) -> bool:
     """A link or a plain button may stand in a form and be no part of it. A script may send what the form sent."""
-    if is_same_link(before, after) or (identifier(before, "href") and identifier(after, "href")):
+    if identifier(before, "href") and identifier(after, "href"):
         return True
-    if all(identifier(before, name) == identifier(after, name) != "" for name in ("id", "name")):
+    if has_same(before, after, "id") and has_same(before, after, "name"):
         return not any(is_same_form(before, each) for each in present)  # Its form was merged into another.
     return after.kind == "press" and not after.form and (not before.submits or bool(proof))
 
@@ -68,7 +68,7 @@ def _is_in_its_row(before: Traits, after: Traits, proof: Proof) -> bool:
     lasting = [text for text in before.row if not _PASSING.search(text)] or before.row
     present = set(map(fold, [*after.row, after.name]))
     if fold(lasting[0]) != fold(before.name):
-        has_its_id = identifier(before, "id") == identifier(after, "id") != "" and not _NUMBER.search(before.key)
+        has_its_id = has_same(before, after, "id") and not _NUMBER.search(before.key)
         is_reworded = has_its_id and any(same_words(lasting[0], text) for text in after.row)
         return fold(lasting[0]) in present or is_reworded
     # The control is its row's title, so its address or the rest of the row must tell.

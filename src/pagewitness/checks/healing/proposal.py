@@ -14,7 +14,7 @@ from pagewitness.checks import lock
 from pagewitness.checks.healing.effects import Standing, proof_of
 from pagewitness.checks.healing.kinship import is_only_submit
 from pagewitness.checks.healing.places import is_same_form
-from pagewitness.checks.healing.scoring import identifier, is_same_link
+from pagewitness.checks.healing.scoring import has_same, identifier, is_same_link
 from pagewitness.checks.healing.search import best_match
 from pagewitness.checks.healing.traits import Traits
 from pagewitness.checks.healing.words import same_wording, same_words
@@ -81,7 +81,7 @@ async def propose(tab: Tab, step: Step, recorded: lock.Recorded) -> Proposal | N
     if not doubt and not step.within and await _is_hidden(tab, getattr(step, key), wanted):
         doubt = "the target is still there, but hidden"
     found = match.traits
-    is_same_field = found.kind == "field" and identifier(wanted, "name") == identifier(found, "name") != ""
+    is_same_field = found.kind == "field" and has_same(wanted, found, "name")
     is_known = same_words(wanted.name, hit.name) or is_same_field or (bool(link) and is_same_link(wanted, found))
     standing = Standing(is_known, is_only_submit(wanted, found), step.verb in ("click", "press", "drag"), title)
     lost_link = "" if is_known or identifier(found, "href") else link

@@ -90,8 +90,13 @@ def identifier(element: Traits, name: str) -> str:
     return "" if name == "id" and _GENERATED.search(value) else value
 
 
+def has_same(before: Traits, after: Traits, name: str) -> bool:
+    """Both have that identifier, and to the letter."""
+    return identifier(before, name) == identifier(after, name) != ""
+
+
 def is_same_link(before: Traits, after: Traits) -> bool:
-    return identifier(before, "href") == identifier(after, "href") != ""
+    return has_same(before, after, "href")
 
 
 def precedes_the_same(before: Traits, after: Traits) -> bool:

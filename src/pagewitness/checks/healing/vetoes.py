@@ -17,7 +17,7 @@ from pagewitness.checks.healing.meanings import (
     only_leaves_after,
 )
 from pagewitness.checks.healing.places import why_elsewhere
-from pagewitness.checks.healing.scoring import identifier, is_same_link, shares_identifier
+from pagewitness.checks.healing.scoring import has_same, identifier, is_same_link, shares_identifier
 from pagewitness.checks.healing.traits import Traits
 from pagewitness.checks.healing.words import likeness, same_wording, spaced, words_of
 from pagewitness.core.text import fold
@@ -72,10 +72,9 @@ def _says_otherwise(before: Traits, after: Traits, proof: Proof) -> str:
 
 
 def _sends_the_same(before: Traits, after: Traits) -> bool:
-    name = identifier(before, "name")
     # A submit input sends its label, and some frameworks give them all one name.
-    goes_by_label = before.kind == "press" and not before.choice and name in _ANY_BUTTONS
-    return before.key == after.key and name == identifier(after, "name") != "" and not goes_by_label
+    goes_by_label = before.kind == "press" and not before.choice and identifier(before, "name") in _ANY_BUTTONS
+    return before.key == after.key and has_same(before, after, "name") and not goes_by_label
 
 
 def _was_there(before: Traits, after: Traits, present: Sequence[Traits]) -> str:
