@@ -105,6 +105,8 @@ class Browser:
                 self.writes.note(
                     str(fact["label"]), is_poll=bool(fact["isPoll"]), outlives_page=bool(fact["keepalive"])
                 )
+            elif fact["kind"] == "body":
+                self.watch.note_body(str(fact["label"]), str(fact["body"]))
             elif fact["kind"] in ("request", "exception"):
                 poll = None if fact["pollSince"] is None else float(fact["pollSince"])
                 texts = {key: str(fact.get(key, "")) for key in ("kind", "label", "stack", "message")}

@@ -36,6 +36,7 @@ class Watch:
         self._browser = browser
         self._waiting: dict[str, list[Trouble]] = {}
         self._told: deque[dict[str, Any]] = deque(maxlen=200)
+        self._bodies: deque[tuple[str, int, str]] = deque(maxlen=20)
 
     def add(self, trouble: Trouble) -> None:
         # Each kind has its own room, so that a flood of console errors or polls cannot push out a failed save.
@@ -52,6 +53,26 @@ class Watch:
         """What the witness knows of a failed request or an exception: its stack, and whether a poll was behind it."""
         self._told.append(fact)
         self._browser.wake()
+
+    def note_body(self, label: str, body: str) -> None:
+        """A failed request's body, as the page read it."""
+        self._bodies.append((label, self._browser.network.count, body))
+        self._browser.wake()
+
+    async def _body_of(self, entry: Entry) -> bytes | None:
+        sent = entry.exchange
+
+        def from_page() -> str | None:
+            # What was told before this request began is the answer to an earlier one.
+            return next(
+                (text for label, count, text in self._bodies if label == entry.label and count >= sent.id), None
+            )
+
+        body = await entry.body(_BODY_SECONDS)
+        if body is None and entry.response and sent.cancelled and (tab := self._browser.tabs.get(sent.tab)):
+            await tab.wait_until(from_page, _TOLD_SECONDS)
+            return (from_page() or "").encode(errors="replace")
+        return body
 
     async def findings(self, since: float) -> list[Finding]:
         """All that has not been reported yet. A loop that began before `since`, on the page's clock, is background."""
@@ -91,7 +112,7 @@ class Watch:
 
     async def _of_request(self, entry: Entry, since: float, in_detail: bool) -> Finding:
         exchange = entry.exchange
-        detail = _gist(await entry.body(_BODY_SECONDS), entry) if in_detail else ""
+        detail = _gist(await self._body_of(entry), entry) if in_detail else ""
         if exchange.kind in ("fetch", "xhr") and (tab := self._browser.tabs.get(exchange.tab)):
             # The answer can reach us before the witness's word on it, and a poll would then be blamed on the step.
             await tab.wait_until(lambda: any(fact.get("label") == entry.label for fact in self._told), _TOLD_SECONDS)

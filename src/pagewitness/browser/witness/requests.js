@@ -43,10 +43,24 @@ function beginRequest(verb, address, keepalive = false) {
   return { work, failed };
 }
 
+const { clone, text: readText } = Response.prototype;
+
+/** Chromium may drop a body that the page reads as a stream, and then only the page has it. @param {string} label @param {Response} response */
+function tellErrorBody(label, response) {
+  if (response.headers.has("content-length")) return;
+  const reading = apply(readText, apply(clone, response, []), []);
+  apply(then, reading, [(/** @type {string} */ body) => tell({ kind: "body", label, body: body.slice(0, 20_000) }), () => {}]);
+}
+
 wrap(window, "fetch", (original, self, args) => {
   const promise = apply(original, self, args);
   const { work, failed } = beginRequest(`${args[1]?.method ?? args[0]?.method ?? "GET"}`, `${args[0]?.url ?? args[0]}`, !!(args[1]?.keepalive ?? args[0]?.keepalive));
-  apply(then, promise, [(/** @type {Response} */ response) => response.status >= 400 && failed(), failed]);
+  const answered = (/** @type {Response} */ response) => {
+    if (response.status < 400) return;
+    failed();
+    tellErrorBody(work.label, response);
+  };
+  apply(then, promise, [answered, failed]);
   return carrying(promise, work);
 });
 followPromises(Response.prototype, "json text blob arrayBuffer formData bytes", 10_000);
