@@ -147,3 +147,50 @@ async def test_words_that_were_a_whole_name_do_not_press_a_longer_one(site, writ
     site.serve("<button>Add task as draft</button>", "/form")
 
     assert (await replay()).verdict == "failed"
+
+
+SENDS = """<button onclick="send('{1}')">{0}</button>"""
+
+
+@pytest.mark.parametrize(("page", "steps"), [(SENDS, [DONE]), (ASKS, [{"click": "Confirm"}, DONE])])
+@pytest.mark.parametrize(("task", "verdict"), [(7, "passed"), (8, "failed")])
+async def test_a_write_for_another_record_is_held_back(heal, site, page, steps, task, verdict):
+    site.route("POST /tasks/7/done", {})
+    site.route("POST /tasks/8/done", {})
+    before, after = (
+        page.format("Finish task", "/tasks/7/done"),
+        page.format("Finish the whole task", f"/tasks/{task}/done"),
+    )
+
+    check = await heal(before, after, "Finish task", *steps)
+
+    assert (check.verdict, site.requests_to("/tasks/8/done")) == (verdict, [])
+
+
+@pytest.mark.parametrize(("order", "verdict"), [(7, "passed"), (8, "failed")])
+async def test_a_button_must_lead_to_the_recorded_record(heal, site, order, verdict):
+    page = """<button onclick="location = '/orders/{1}'">{0}</button>"""
+    site.serve("<h1>Order</h1>", "/orders/7")
+    site.serve("<h1>Order</h1>", "/orders/8")
+
+    check = await heal(
+        page.format("Open order", 7), page.format("Open order page", order), "Open order", {"expect": "Order"}
+    )
+
+    assert check.verdict == verdict
+
+
+async def test_a_record_that_the_check_made_may_have_a_new_id(site, write, replay):
+    page = """<button onclick="send('/save')">Add</button><ul>
+<li>Milk <button onclick="send('/tasks/{1}/done')">{0}</button><li>Tea</ul>"""
+    for path in ("/save", "/tasks/7/done", "/tasks/8/done"):
+        site.route(f"POST {path}", {})
+    site.serve(page.format("Finish task", 7) + SCRIPT, "/form")
+    steps = [{"open": "/form"}, {"click": "Add"}, {"click": 'button "Finish task"', "timeout": 0}]
+    write(a=json.dumps({"steps": [*steps, {"expect_request": "POST /tasks/*/done"}]}))
+    assert (await replay(record=True)).verdict == "passed"
+    site.serve(page.format("Finish the whole task", 8) + SCRIPT, "/form")
+
+    check = (await replay(heal=True)).checks[0]
+
+    assert (check.verdict, len(check.healed)) == ("passed", 1), check.reason

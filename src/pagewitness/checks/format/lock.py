@@ -16,6 +16,7 @@ from pagewitness.checks.format.document import shown_path
 from pagewitness.checks.format.generalize import Generaliser
 from pagewitness.checks.format.loader import stem_of
 from pagewitness.checks.format.model import Instruction, Item, Line
+from pagewitness.checks.format.record_ids import record_ids
 from pagewitness.checks.format.sent_data import SentData, data_of
 from pagewitness.core.errors import BadInput, Refused
 from pagewitness.core.facts import Exchange, Hit, StepRecord
@@ -50,6 +51,7 @@ class Effects(BaseModel):
     refused: list[str] = []  # Writes that failed, or were not answered.
     commands: list[str] | None = None  # What its writes asked for, such as mutations; None if that is not known.
     sent: list[SentData] = []  # What its writes held. A lock from before these were kept has none.
+    ids: list[str] = []  # Those in the address of its first write, or else of where it went.
     messages: list[str] = []
     downloads: list[str] = []
     dialog: str = ""
@@ -132,7 +134,7 @@ def _element(hit: Hit | None, general: Generaliser) -> RecordedElement | None:
 
 def effects_of(record: StepRecord, general: Generaliser) -> Effects:
     requests = (general.request(exchange, record.url) for exchange in record.exchanges if is_effect(exchange))
-    writes = (one for one in record.exchanges if _is_asked_for(one) and one.is_write)
+    writes = [one for one in record.exchanges if _is_asked_for(one) and one.is_write]
     refused = (f"{one.method} {general.address(one.url, record.url)}" for one in writes if not is_effect(one))
     has_gone = record.url != record.url_before
     effects = Effects(
@@ -141,6 +143,7 @@ def effects_of(record: StepRecord, general: Generaliser) -> Effects:
         requests=list(dict.fromkeys(requests))[:_MAX_EFFECTS],
         refused=list(dict.fromkeys(refused))[:_MAX_EFFECTS],
         sent=sent_by(record, general),
+        ids=record_ids(writes[0].url if writes else record.url if has_gone else "", record.url_before),
         messages=[general.message(message.text) for message in record.messages][:_MAX_EFFECTS],
         downloads=[general.message(download.name) for download in record.downloads if not download.failure],
         dialog=record.dialog.kind if record.dialog else "",

@@ -37,7 +37,7 @@ class Healing(Driver):
         """As `attempt.perform`. If the step fails and is healed, the new try takes its place in `played`."""
         guard = attempt.session.feature(WriteGuard)
         if guard.is_wary and recorded:
-            async with guard.allowing(effects_in(attempt.lock.steps), attempt.generaliser()):
+            async with guard.allowing(recorded.effects, effects_in(attempt.lock.steps), attempt.generaliser()):
                 played = await attempt.perform(item, step)
             if guard.held:
                 played.record.failure = f"After a healed step, it tried to send {guard.held}. That was never recorded."
@@ -77,7 +77,8 @@ class Healing(Driver):
             _add_hint(attempt, f"It may now be {after} (score {proposal.score:.2f}). --heal tries that.")
         else:
             shown = Healed(target_text(step, proposal.key), after, item.place.line, round(proposal.score, 2))
-            trial = Trial(attempt.session, proposal, recorded.effects, attempt.generaliser())
+            has_written = any(one.record.sent or one.text for one in attempt.played if one.phase != "login")
+            trial = Trial(attempt.session, proposal, recorded.effects, attempt.generaliser(), has_written=has_written)
             await self._try(attempt, item, healed, trial, shown)
 
     async def _try(

@@ -10,6 +10,7 @@ from pagewitness.browser.routing.requests import Outgoing
 from pagewitness.browser.routing.routes import block
 from pagewitness.checks.format.generalize import Generaliser
 from pagewitness.checks.format.lock import Effects
+from pagewitness.checks.format.record_ids import record_ids
 from pagewitness.checks.format.sent_data import data_of
 from pagewitness.checks.healing.addresses import has_moved
 from pagewitness.checks.healing.effects import writes_of
@@ -23,14 +24,17 @@ class WriteGuard:
     def __init__(self, session: Session) -> None:
         self._session, self._browser = session, session.browser
         self.is_wary = False  # A healed step opened something, and what that leads to is still to come.
+        self.compares_ids = False  # Nothing else shows that the healed element belongs to the recorded one's record.
+        self._ids: Sequence[str] = ()  # Those that the step's first write must have.
         self.held = ""  # The first write that was held back in the last step.
         self._allowed: tuple[Sequence[Effects], Generaliser, int] | None = None
         self._route: AsyncExitStack | None = None
 
     @asynccontextmanager
-    async def allowing(self, recorded: Sequence[Effects], general: Generaliser) -> AsyncIterator[None]:
-        """Perform one step inside."""
+    async def allowing(self, own: Effects, recorded: Sequence[Effects], general: Generaliser) -> AsyncIterator[None]:
+        """Perform one step inside. `own` is its recording, and `recorded` has the writes that it may send."""
         tab, self.held = self._browser.current, ""
+        self._ids = own.ids if self.compares_ids and writes_of(own) else ()
         # Routing can be neither begun nor ended while a dialog blocks the page.
         if self._route is None and tab and not self._is_blocked():
             self._route = AsyncExitStack()
@@ -63,7 +67,9 @@ class WriteGuard:
             sent = data_of(
                 sent_write(request.method, request.url, request.body), general, tab.url, hit.name if hit else ""
             )
-            other = other_data(sent, recorded)
+            ids, self._ids = self._ids, ()
+            is_for_another = ids and (seen := record_ids(request.url, tab.url)) and seen != ids
+            other = f"{sent.request} for another record" if is_for_another else other_data(sent, recorded)
             self.held = self.held or other
             return bool(other)
         self.held = self.held or " ".join(filter(None, (request.method, address, command and f"({command})")))

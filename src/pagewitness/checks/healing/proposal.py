@@ -34,6 +34,7 @@ class Proposal:
     standing: Standing
     has_its_wording: bool
     lost_link: str  # The address that the recorded element had, if this one has none and another name.
+    is_in_its_row: bool
 
     def applied_to(self, step: Step, as_template: Callable[[str], str]) -> Step:
         changes: dict[str, Any] = {self.key: as_template(self.hit.target)}
@@ -81,7 +82,8 @@ async def propose(tab: Tab, step: Step, recorded: lock.Recorded) -> Proposal | N
     is_known = same_words(wanted.name, hit.name) or is_same_field or (bool(link) and is_same_link(wanted, found))
     standing = Standing(is_known, is_only_submit(wanted, found), step.has(Trait.PRESSES), title)
     lost_link = "" if is_known or identifier(found, "href") else link
-    return Proposal(key, hit, match.score, doubt, standing, same_wording(wanted.name, hit.name), lost_link)
+    has_its_wording, is_in_its_row = same_wording(wanted.name, hit.name), bool(wanted.row and found.row)
+    return Proposal(key, hit, match.score, doubt, standing, has_its_wording, lost_link, is_in_its_row)
 
 
 async def _if_gone(

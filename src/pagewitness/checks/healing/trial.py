@@ -16,9 +16,19 @@ from pagewitness.session.session import Session
 
 
 class Trial:
-    def __init__(self, session: Session, proposal: Proposal, recorded: Effects, general: Generaliser) -> None:
+    def __init__(
+        self,
+        session: Session,
+        proposal: Proposal,
+        recorded: Effects,
+        general: Generaliser,
+        *,
+        has_written: bool = False,
+    ) -> None:
+        """If the check `has_written`, it may have made the record that the element's row names, under a new id."""
         self._guard = session.feature(WriteGuard)
         self._proposal, self._recorded, self._general = proposal, recorded, general
+        self._compares_ids = not (proposal.standing.is_known or (has_written and proposal.is_in_its_row))
         self._held = ""
 
     @asynccontextmanager
@@ -27,7 +37,8 @@ class Trial:
         if self._proposal.has_its_wording and not self._guard.is_wary:
             yield
             return
-        async with self._guard.allowing([self._recorded], self._general):
+        self._guard.compares_ids = self._compares_ids or (self._guard.is_wary and self._guard.compares_ids)
+        async with self._guard.allowing(self._recorded, [self._recorded], self._general):
             yield
         self._held = self._guard.held
         self._guard.is_wary = not is_an_outcome(self._recorded)
@@ -41,4 +52,6 @@ class Trial:
         visited = [record.url, *(exchange.url for exchange in record.exchanges)]
         if not reason and link and not is_where_it_led(link, record.url_before, visited):
             return f"it did not go to {link}"
+        if not reason and self._compares_ids and self._recorded.ids and seen.ids != self._recorded.ids:
+            return "its address has the id of another record"
         return reason
