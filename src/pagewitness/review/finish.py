@@ -149,7 +149,7 @@ class _Finishing:
         seen.sightings, seen.earlier_sightings = standing(self._review.observer.sightings, final)
         if not options.asks_for_base:
             so_far = await asyncio.to_thread(judge, seen)
-            if not (so_far.verdict == "untested" and so_far.lacks_only_evidence and so_far.evidence.base_could_help):
+            if not so_far.needs_base:
                 return
         elif not comparing:
             return

@@ -30,6 +30,8 @@ async def status(session: Session, skip: Sequence[str] = (), because: Sequence[s
     so_far = model.Report("review", coverage=report.coverage_of(seen), review=details, checks=checks)
     if judgement.evidence.base_could_help:
         so_far.notes.append("`finish` also tries the expectations on the base: one that is false there is evidence.")
+    elif judgement.needs_base:
+        so_far.notes.append("`finish` also compares with the base: where the page differs, an expectation must too.")
     lines = report.reply_lines(so_far, seen, judgement, " so far")
     coverage = codec.to_data(so_far.coverage) if so_far.coverage else None
     return Reply(

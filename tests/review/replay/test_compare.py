@@ -126,6 +126,26 @@ async def test_a_pass_with_nothing_false_on_the_base_says_so_in_its_first_line(r
     assert "this shows a refactoring" in done.text.splitlines()[0]
 
 
+@pytest.mark.parametrize(
+    ("count", "expected", "verdict", "told"),
+    [
+        ("len(notes()) + 1", "tea", "untested", 'the page says "2 in all", where the base has "1 in all"'),
+        ("len(notes()) + 1", "2 in all", "passed", "False on the base"),
+        ("sum(1 for _ in notes())", "tea", "passed", "this shows a refactoring"),
+    ],
+)
+async def test_data_that_other_code_put_on_the_page_does_not_pass_a_change_that_alters_it(
+    reviewing, project, count, expected, verdict, told
+):
+    seeded(project / "app.db")
+    agent = await reviewing(SQLITE.format("app.db"), ("{len(notes())}", f"{{{count}}}"))
+    await agent.act({"open": "/"}, {"expect": expected})
+
+    done = await agent.reply("review", action="finish")
+
+    assert done.text.startswith(verdict) and told in done.text, done.text
+
+
 async def test_an_edit_while_it_compares_leaves_the_review_untested(reviewing, project):
     seeded(project / "app.db")
     agent = await reviewing(SQLITE.format("app.db"), ("<h1>Notes", "<h1>My notes"))

@@ -118,3 +118,8 @@ def last_action(entries: Sequence[Entry], entry: Entry) -> Entry | None:
     """The action that led to the entry: itself, if it is one."""
     earlier = (entries[index] for index in range(entry.number - 1, -1, -1))
     return next((one for one in earlier if one.is_action and not one.record.failure), None)
+
+
+def follows_secret(entries: Sequence[Entry], action: Entry) -> bool:
+    """One was typed just before it, so what it sends is probably a login."""
+    return any(one.record.secret for one in entries[max(action.number - 4, 0) : action.number])

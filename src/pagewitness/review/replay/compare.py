@@ -19,6 +19,7 @@ from pagewitness.review.live.current_change import CurrentChange
 from pagewitness.review.replay.browsing import Site
 from pagewitness.review.replay.copying.app_copy import AppCopy, cpu_seconds
 from pagewitness.review.replay.copying.tree import Files
+from pagewitness.review.replay.differences import difference, words_of
 from pagewitness.review.replay.hunks import Hunk, hunks_of
 from pagewitness.review.replay.pictures import side_by_side
 from pagewitness.review.replay.results import MAX_HUNKS, HunkTrial, OnBase, Replayed, Wanted
@@ -164,6 +165,11 @@ class Comparison:
         if after := self._changed:
             self.result.turned_true = set(filter(after.has_held, after.false_before))
             self.result.pictures = side_by_side(self._script.entries, base.pictures, after.pictures)
+            for entry in self._script.expectations:
+                if entry.reading and (number := entry.number) in base.pages.keys() & after.pages.keys():
+                    reviewed = words_of(entry.reading, str(self._live.folder))
+                    if found := difference(reviewed, after.pages[number], base.pages[number]):
+                        self.result.differences[number] = found
 
     async def _revert_hunks(self, copy: AppCopy, base: Run) -> None:
         paths, changed = self._wanted.paths, self._changed

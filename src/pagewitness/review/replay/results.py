@@ -61,6 +61,8 @@ class Replayed:
     trials: list[Trial] = field(default_factory=list)
     hunks: list[HunkTrial] = field(default_factory=list)
     turned_true: set[int] = field(default_factory=set)  # Expectations in code that were false before their action.
+    # By expectations that hold on the base too: how the page differs there.
+    differences: dict[int, str] = field(default_factory=dict)
     pictures: list[BeforeAfter] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     cleanup: list[str] = field(default_factory=list)

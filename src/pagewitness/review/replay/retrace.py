@@ -20,9 +20,11 @@ from pagewitness.core.files import unused_path
 from pagewitness.core.steps import Step
 from pagewitness.core.text import fold, one_line
 from pagewitness.core.traits import Trait
+from pagewitness.review.live.reading import read_page
 from pagewitness.review.live.trail import Entry, page_of
 from pagewitness.review.replay.acting_links import address_of
 from pagewitness.review.replay.browsing import Browsing, Site, login_of
+from pagewitness.review.replay.differences import words_of
 from pagewitness.review.replay.runs import Answer, Run
 from pagewitness.review.replay.script import MAX_STEPS, Script, logs_out
 from pagewitness.rules.addresses import origin_of
@@ -49,7 +51,7 @@ class Retrace(Browsing):
     def __init__(self, parent: Session, script: Script, site: Site, rules: Rules) -> None:
         super().__init__(parent, script.first_login, script.origin, site)
         self._script, self._rules, self._parent = script, rules, parent
-        self._run = Run(findings=self.findings)
+        self._run, self._folder = Run(findings=self.findings), str(site.folder)
         self._tabs: dict[str, str] = {}
         self._is_writing = self._is_fair = self._follows_write = self._has_given_time = False
         self._left_out: list[Entry] = []  # The steps that wrote, and were not repeated.
@@ -92,7 +94,9 @@ class Retrace(Browsing):
         if not self._tabs and not record.step.has(Trait.LOADS_ANEW) and record.url_before.startswith("http"):
             self._is_fair = await self.open(record.url_before)  # The review began on a page that was open.
         if entry.is_expectation:
-            self._run.answers[entry.number] = await self._expect(entry, step, reference)
+            answer = self._run.answers[entry.number] = await self._expect(entry, step, reference)
+            if answer.held and not answer.follows_write and (reading := await read_page(self.session.browser.current)):
+                self._run.pages[entry.number] = words_of(reading, self._folder)
         elif step is None or (self._writes(entry) and not await self._may_repeat(entry, step)):
             await self._leave_out(entry)
         else:

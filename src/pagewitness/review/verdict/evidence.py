@@ -11,7 +11,7 @@ from pagewitness.core.text import one_line, quote
 from pagewitness.evidence.bundle.model import Shown, Unproven, Waived
 from pagewitness.replies.rows import describe_fate
 from pagewitness.review.change.endpoints import Endpoint
-from pagewitness.review.live.trail import Entry, page_of
+from pagewitness.review.live.trail import Entry, follows_secret, page_of
 from pagewitness.review.live.writes import Written, written_values
 from pagewitness.review.verdict.parts import Part
 from pagewitness.review.verdict.seen import Seen
@@ -29,6 +29,7 @@ class Evidence:
     unproven: list[Unproven] = field(default_factory=list)
     waived: list[Waived] = field(default_factory=list)
     base_could_help: bool = False  # An expectation that is false there would be evidence for a part that has none.
+    is_inferred: bool = False  # No expectation names the change, and the base could tell whether they miss it.
 
 
 def weigh(seen: Seen) -> Evidence:
@@ -39,6 +40,10 @@ class _Weighing:
     def __init__(self, seen: Seen) -> None:
         self._seen, self._result = seen, Evidence()
         held = [entry for entry in seen.entries if entry.is_expectation and not entry.record.failure]
+        # If the change alters a page and nothing is false on the base, then those that hold there have missed it.
+        self._missed = {} if seen.replayed.false_on_base else seen.replayed.differences
+        blind = {trial.number for trial in seen.replayed.trials if self._missed and trial.outcome == "true"}
+        held = [entry for entry in held if entry.number not in blind]
         turned = seen.replayed.turned_true
         self._claims = [Claim(one, seen.entries, seen.texts, turned_in_replay=one.number in turned) for one in held]
         self._false = [claim for claim in self._claims if claim.entry.number in seen.replayed.false_on_base]
@@ -61,7 +66,18 @@ class _Weighing:
                 self._result.base_could_help |= bool(self._claims) and not is_hopeless and not self._false
         for value in written_values(self._seen.entries):
             self._weigh_value(value)
+        self._result.is_inferred = self._is_inferred()
         return self._result
+
+    def _is_inferred(self) -> bool:
+        if any(self._shows_new_text(claim, part) for claim in self._claims for part in self._seen.parts):
+            return False
+        # A comparison that nobody asked for sends no write, so it cannot try what follows one.
+        writes = (
+            one.number for one in self._seen.entries if one.writes and not follows_secret(self._seen.entries, one)
+        )
+        first_write = next(writes, len(self._seen.entries) + 1)
+        return any(one.step and one.step < first_write for one in self._result.shown)
 
     def _lacks(self, path: str, span: tuple[int, int], where: str, why: str) -> bool:
         """False if it is waived."""
@@ -162,6 +178,10 @@ class _Weighing:
             later = [one for one in self._seen.entries if one.is_expectation and one.record.number >= min(steps)]
             if false := next((one for one in reversed(later) if one.record.failure), None):
                 return f"{name} {verb}, but {false} was false afterwards."
+            if later and self._missed:
+                number, told = next(iter(self._missed.items()))
+                missed = self._seen.entries[number - 1]
+                return f"{name} {verb}, but {missed} holds on the base too, while {told}. Expect what differs."
             if not later:
                 return f"{name} {verb}, but nothing was expected afterwards. Expect {wish}{_under(part)}."
             if not _ran_whole(part) and any(claim.shows_data_of(part, steps) for claim in self._claims_for(part)):

@@ -33,6 +33,13 @@ class Judgement:
     evidence: Evidence = field(default_factory=Evidence)
     lacks_only_evidence: bool = False
 
+    @property
+    def needs_base(self) -> bool:
+        """Only a comparison can give the missing evidence, or try what was inferred."""
+        if self.verdict == "passed":
+            return self.evidence.is_inferred
+        return self.verdict == "untested" and self.lacks_only_evidence and self.evidence.base_could_help
+
     def fail(self, text: str, entry: Entry) -> None:
         self.failures.append(text)
         self.at_fault.add(entry.number)

@@ -16,7 +16,7 @@ from pagewitness.core.targets import parse_target
 from pagewitness.core.text import fold, matches
 from pagewitness.core.traits import Trait
 from pagewitness.review.change.kinds import needs_evidence
-from pagewitness.review.live.trail import Entry, last_action, page_of
+from pagewitness.review.live.trail import Entry, follows_secret, last_action, page_of
 from pagewitness.review.verdict.parts import Part
 from pagewitness.review.verdict.turning import has_turned
 
@@ -219,8 +219,8 @@ class Claim:
         )
 
     def _only_logs_in(self, action: Entry, part: Part) -> bool:
-        was_typed = any(one.record.secret for one in self._earlier[max(action.number - 4, 0) : action.number])
-        return was_typed and not re.search("(?i)password|log_?in|sign_?in|auth", f"{part.path} {part.text}")
+        is_of_login = re.search("(?i)password|log_?in|sign_?in|auth", f"{part.path} {part.text}")
+        return follows_secret(self._earlier, action) and not is_of_login
 
     @cached_property
     def _typed_in(self) -> Entry | None:
