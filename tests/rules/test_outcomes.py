@@ -85,12 +85,17 @@ def test_an_error_inside_a_success_is_a_failure(status, body):
         ("POST /api", "<li>Error: a note about one</li>"),
         ("GET /builds", [{"id": 1, "success": False, "error": "tests failed"}]),
         ("GET /jobs/7", {"status": "error", "message": "out of memory"}),
+        ("GET /feed", 'data: {"service":"mail","status":"failed"}\n\n'),
         ("GET /errors", {"errors": [{"message": "A user's crash"}]}),
         ("GET /is-free", {"ok": False}),
     ],
 )
 def test_data_that_speaks_of_errors_is_none(request_line, body):
     assert decide(seen(request_line, body=body)).outcome == "done"
+
+
+def test_a_stream_that_was_read_can_fail_in_its_own_name():
+    assert decide(seen("GET /answer", body='data: {"status":"error","message":"no"}\n\n')).outcome == "failed"
 
 
 @pytest.mark.parametrize(

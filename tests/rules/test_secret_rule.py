@@ -60,6 +60,7 @@ def test_a_doubtful_name_is_decided_by_its_value():
         ("/cb#access_token=@@&token_type=bearer", "abc"),
         ("/f.png?X-Amz-Signature=@@&X-Amz-Expires=60", RANDOM * 4),
         ("/map?key=@@", RANDOM),
+        ("/ws?ticket=@@", RANDOM),
         ("/cb?code=@@&state=1", RANDOM),
         ("/login?next=%2Fa%3Ftoken%3D@@%26page%3D2", "abc"),
         ("/reset/MQ/@@/", f"c1x2-{RANDOM}"),
@@ -115,7 +116,7 @@ def test_a_secret_is_masked_by_name_or_shape_and_nothing_else_is(text, secret):
 @pytest.mark.parametrize(
     "text",
     [
-        f"/a?key=color&order=o-{RANDOM}&sort_key=name&token_count=12&code=SUMMER2024",
+        f"/a?key=color&order=o-{RANDOM}&sort_key=name&token_count=12&code=SUMMER2024&ticket=INC0012345",
         f'{{"id": "{RANDOM}", "sha": "{RANDOM * 2}abcdef12", "token_count": 1234, "token": null}}',
         '{"key": "3f2b8c1e-9d4a-4b7e-8f21-6c5d0a9e7b13", "code": "ERR_BAD_REQUEST_2"}',
         '{"fields": {"password": "Wrong email or password."}}',

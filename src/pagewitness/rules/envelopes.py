@@ -89,7 +89,8 @@ def _in_text(body: str, exchange: Exchange) -> Envelope | None:
 
 def _in_payload(payload: Payload, exchange: Exchange, is_own: bool) -> Iterator[Envelope]:
     value = payload.value
-    found = list(_errors(value, exchange, 0, "own" if is_own else "read"))
+    is_news = not exchange.is_write and isinstance(value, dict) and signs.is_state_of_a_thing(value)
+    found = list(_errors(value, exchange, 0, "own" if is_own and (is_socket(exchange) or not is_news) else "read"))
     if not found and signs.names_failure(payload.event):
         found = [_envelope(value, _trpc_status(value))]
     yield from found

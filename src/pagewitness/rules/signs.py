@@ -9,6 +9,7 @@ _FLAG = re.compile(r"ok|(?:is|was)?(?:success|successful|succeeded|ok)")
 _ERROR = re.compile(
     r"(?!last|prev|max|allow|ignore|show|on|no)\w*(?:errors?|exception)(?:message|msg|text)?s?|err|fault"
 )
+_SUBJECT = re.compile(r"\w*name|title|service|host|job|task|build|check")
 _ERROR_NUMBER = ("errcode", "errno", "errorcode", "errorno")
 LABELS = ("status", "type", "result", "state", "outcome", "event", "code", "typename", "s", "finishreason")
 STATUSES = ("status", "statuscode", "httpstatus", "code")
@@ -29,6 +30,12 @@ def fields_of(answer: dict[str, Any]) -> dict[str, Any]:
 def is_record(answer: dict[str, Any]) -> bool:
     """A stored thing. A failure in it may be data: that of a job's last run, say."""
     return any(answer.get(key) is not None for key in ("id", "Id", "ID", "_id", "uuid", "pk", "slug"))
+
+
+def is_state_of_a_thing(answer: dict[str, Any]) -> bool:
+    """As a status feed sends it: it names what it is about."""
+    names = fields_of(answer).keys()
+    return bool(names & {"status", "state"}) and any(map(_SUBJECT.fullmatch, names))
 
 
 def is_flag(name: str) -> bool:

@@ -87,6 +87,14 @@ async def test_a_worker_that_a_click_starts_is_waited_for(agent, site):
             "b.outerHTML = '<div><h2>Oops!</h2><p>An unexpected error has occurred.</p></div>'",
             ["PROBLEM", '! page: it now says "Oops! An unexpected error has occurred."'],
         ),
+        (
+            "history.pushState(0, '', '/orders'); out.innerHTML = '<h2>Unexpected Application Error!</h2>'",
+            ["PROBLEM", '! page: it now says "Unexpected Application Error!"'],
+        ),
+        (
+            "history.pushState(0, '', '/help'); out.innerHTML = '<h2>Save: an unknown error</h2>'",
+            ["OK", '? page: it now says "Save: an unknown error"'],
+        ),
         ("out.append('Something went wrong')", ["OK", '? page: it now says "Something went wrong"']),
         ("b.outerHTML = '<ul><li><h2>Something went wrong at checkout</h2></li></ul>'", ["OK"]),
     ],

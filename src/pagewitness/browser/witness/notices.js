@@ -47,7 +47,6 @@ export function isBlank() {
 
 /** Items of lists are data, and are left out. @param {number} since */
 export function newTexts(since) {
-  const isGone = !!pressed && !pressed.element.isConnected && pressed.address === location.href;
   const changes = recentChanges(since).filter(({ element, at, looping }) => !looping && at > (toldAt.get(element) ?? 0));
   const isShort = (/** @type {Element} */ element) => (element.textContent?.length ?? 0) <= SHORT;
   const isNew = (/** @type {(typeof changes)[number]} */ { element, rewritten }) => element.isConnected && (rewritten || !wasDrawn(element));
@@ -56,7 +55,18 @@ export function newTexts(since) {
   return Array.from(elements)
     .flatMap((element) => (isShort(element) ? [element] : Array.from(element.querySelectorAll(HEADLINES)).filter(isShort).slice(0, 3)))
     .filter((element) => !element.closest(ITEMS) && !element.querySelector(ITEMS))
-    .map((element) => ({ text: textOf(element), replaces: isGone && (element.matches(HEADLINES) || !!element.querySelector(HEADLINES)) }));
+    .map((element) => ({ text: textOf(element), replaces: isHeadline(element) && standsForOutcome(element) }));
+}
+
+/** @param {Element} element */
+const isHeadline = (element) => element.matches(HEADLINES) || !!element.querySelector(HEADLINES);
+
+/** It took the pressed control's place, or heads a new route that the control did not name. @param {Element} element */
+function standsForOutcome(element) {
+  if (!pressed) return false;
+  if (pressed.address === location.href) return !pressed.element.isConnected;
+  const label = pressed.element.textContent?.trim().toLowerCase();
+  return !label || !textOf(element).toLowerCase().split(label).slice(1).some((rest) => !/^\p{L}/u.test(rest));
 }
 
 /**

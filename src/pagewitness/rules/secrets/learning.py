@@ -14,7 +14,7 @@ from pagewitness.rules.secrets.names import is_secret, is_secret_name, looks_ran
 from pagewitness.rules.secrets.pairs import find_pairs
 
 _WORDS = re.compile(r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+(?![a-z])|[\W_])++\d?")
-_MAY_BE_ID = re.compile(r"(?:code|session|id|key)$", re.IGNORECASE)
+_MAY_BE_ID = re.compile(r"(?:code|session|id|key|ticket)$", re.IGNORECASE)
 _ABOUT_KEYS = re.compile("key|token|secret|credential")
 _NAMES_A_THING = re.compile(r"(?<!sess)(?<!session)(?<!sess_)(?<!session_)(?:_id|Id|-id)$|slug|version|build")
 

@@ -28,7 +28,7 @@ SECRET_NAME = (
 _SECRET_NAME = re.compile(SECRET_NAME)
 # Names that hold a secret in one app and a plain word in the next, as in `?key=color`.
 _DOUBTFUL_NAME = re.compile(
-    r"(?:^| )(?:key|code|sig|signature|hmac|auth|salt|csrf|xsrf|verifier|assertion|access|refresh|saml response"
+    r"(?:^| )(?:key|code|sig|signature|hmac|auth|salt|csrf|xsrf|verifier|assertion|access|refresh|ticket|saml response"
     r"|(?P<list>web ?socket protocol)"
     r"|(?P<session>sid|session|\w*sess(?:ion)? ?id))" + _TRAILING
 )
