@@ -25,7 +25,6 @@ def command(tools: str | None, port: int | None, bind: str | None, **options: An
 
     import asyncio
     import gc
-    import importlib
     from contextlib import nullcontext
 
     gc.disable()  # The imports make many objects and no garbage.
@@ -40,12 +39,25 @@ def command(tools: str | None, port: int | None, bind: str | None, **options: An
         # A dialect's flags, which may ask for another browser, are read later.
         async with nullcontext() if session else spare_engine(load_settings(flags), with_browser=not tools):
             # In a thread, so that the browser starts meanwhile.
-            await asyncio.to_thread(importlib.import_module, "pagewitness.mcp.server")
+            await asyncio.to_thread(_import_server)
             gc.freeze()
             gc.enable()
             await _serve(flags, session, tools, context.args, port, bind)
 
     asyncio.run(start())
+
+
+def _import_server() -> None:
+    """The SDK declares hundreds of models, and a session uses few. Each is built when it is first used."""
+    import importlib
+
+    from pydantic import BaseModel
+
+    BaseModel.model_config["defer_build"] = True
+    try:
+        importlib.import_module("pagewitness.mcp.server")
+    finally:
+        del BaseModel.model_config["defer_build"]
 
 
 async def _serve(
