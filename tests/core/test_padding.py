@@ -23,6 +23,7 @@ PADDING = padding_of(tool_named("act").schema()["properties"]["steps"]["items"])
     [
         *(verb.example for verb in VERBS.values()),
         {"fill": "Name", "value": ""},
+        {"fill": "Quantity", "value": 0},
         {"select": "Tags", "values": ["a", "b"]},
         {"expect": "row", "count": 3, "soft": True},
         {"look": "true"},
@@ -55,7 +56,7 @@ def test_what_is_not_padding_is_still_refused(step):
 
 
 def test_a_reply_warns_only_where_a_dropped_blank_could_have_been_meant():
-    assert may_ask_less(PADDING | {"expect": "row"})
+    assert may_ask_less(PADDING | {"expect": "row"}) and may_ask_less(PADDING | {"dialog": "accept"})
     assert not any(map(may_ask_less, [PADDING | {"click": "Save"}, {"expect": "row", "count": 0}, "reload"]))
 
 

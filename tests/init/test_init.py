@@ -148,3 +148,19 @@ def test_the_first_released_skill_counts_as_unedited():
     released = (Path(__file__).parent / "first_review_skill.txt").read_text(encoding="utf-8")
 
     assert (is_edited("New", released), is_edited("New", released + "Mine.")) == (False, True)
+
+
+def test_the_preview_has_none_of_the_users_own_text(project):
+    write(project, {".gemini/settings.json": '{"mcpServers": {"db": {"args": ["plum-42"]}}, "hooks": {}}'})
+
+    shown = init(project, "--client", "gemini", "--gate").stdout
+
+    assert '"pagewitness": {' in shown and "AfterAgent" in shown and "plum" not in shown
+
+
+def test_an_entry_whose_program_is_gone_is_not_called_set_up(project):
+    write(project, {".mcp.json": json.dumps({"mcpServers": {"pagewitness": {"command": str(project / "gone")}}})})
+
+    done = init(project, "--yes", "--client", "claude")
+
+    assert done.returncode and "gone, which is not there" in done.stderr

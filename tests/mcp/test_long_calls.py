@@ -44,6 +44,7 @@ def host(settings):
     [
         *((call, [LOOK], call, True) for call in (START, FINISH, RUN, AUDIT)),
         (RUN, [], ("checks", {"path": "checks", "action": "run", "name": "", "last": 0, "unique": []}), True),
+        (RUN, [], ("checks", {"action": "run", "path": "./checks/"}), True),
         (FINISH, [ACT, CLOSE], FINISH, True),
         (FINISH, [], STATUS, True),
         (FINISH, [], ("review", {"action": "finish", "compare": True}), True),
@@ -119,11 +120,12 @@ async def test_no_pass_is_given_for_what_was_edited_between_two_calls(host, proj
     assert (await calls.call(*call)).text.startswith(answer)
 
 
-async def test_a_review_starts_only_once_a_run_has_ended(host):
+@pytest.mark.parametrize(("first", "then"), [(RUN, START), (START, FINISH)])
+async def test_a_review_goes_on_only_once_the_work_before_it_has_ended(host, first, then):
     calls = LongCalls(host)
-    await calls.call(*RUN)
+    await calls.call(*first)
 
-    assert (await calls.call(*START)).text.startswith("WAITING")
+    assert (await calls.call(*then)).text.startswith("WAITING")
     assert host.calls == 1
     await host.end()
-    assert (await calls.call(*START)).text.startswith("answer 2")
+    assert (await calls.call(*then)).text.startswith("answer 2")

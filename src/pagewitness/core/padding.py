@@ -9,7 +9,7 @@ from pagewitness.core.verbs import VERBS
 
 ADVICE = (
     'Empty fields were taken as unused, in expectations too: `count: 0`, `text: ""` and `value: ""` check nothing '
-    "beside them. Use expect_no for an absence, and expect_js for an empty field."
+    "beside them, and a prompt keeps its default. Use expect_no for an absence, and expect_js for an empty field."
 )
 
 
@@ -24,7 +24,8 @@ def _is_zero(value: object) -> bool:
 def without_padding(given: Mapping[str, object]) -> dict[str, object]:
     """A blank can be meant, as in `count: 0`. It is padding only if keys that the verb lacks have the same blank."""
     names = [key for key in given if key in VERBS]
-    used = [key for key in names if not _is_blank(given[key]) or _is_zero(given[key])] or names
+    used = [key for key in names if not _is_blank(given[key]) or _is_zero(given[key])]
+    used = used or (names if len(names) == 1 else [])
     if len(used) != 1:
         return {key: value for key, value in given.items() if key not in names or key in used}
     verb = VERBS[used[0]]
@@ -38,6 +39,8 @@ def without_padding(given: Mapping[str, object]) -> dict[str, object]:
     def is_padding(key: str, value: object) -> bool:
         if key == verb.needs and value == "":
             return bool(given.get("values"))
+        if key == verb.needs and _is_zero(value):
+            return False
         if _is_zero(value):
             return pads_numbers or (key in foreign and verb.group != "expectation")
         return pads_text if value == "" else _is_blank(value)
@@ -46,7 +49,9 @@ def without_padding(given: Mapping[str, object]) -> dict[str, object]:
 
 
 def may_ask_less(step: object) -> bool:
-    """Whether an expectation lost, as padding, a blank that could have been meant."""
-    if not isinstance(step, Mapping) or "expect" not in (kept := without_padding(step)):
+    """Whether an expectation or the answer to a prompt lost, as padding, a blank that could have been meant."""
+    if not isinstance(step, Mapping):
         return False
-    return any(key in step and key not in kept for key in ("count", "text", "value"))
+    kept = without_padding(step)
+    keys = ("count", "text", "value") if "expect" in kept else ("value",) if kept.get("dialog") == "accept" else ()
+    return any(key in step and key not in kept for key in keys)

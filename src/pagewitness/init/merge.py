@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import re
+import shutil
 import tomllib
+from pathlib import Path
 from typing import Any
 
 NAME = "pagewitness"
@@ -21,10 +23,17 @@ def with_json_entry(text: str, table: str, entry: dict[str, Any]) -> str:
         return _appended(text, json.dumps({table: {NAME: entry}}, indent=2))
     code, data, indent = _read(text, table)
     if NAME in data.get(table, {}):
+        _require_program(data[table][NAME], entry["command"])
         return _with_variables(text, _table_start(code, table), data[table][NAME], entry.get("env", {}))
     if table in data:
         return _insert(text, _table_start(code, table), {NAME: entry}, indent, depth=1, alone=not data[table])
     return _insert(text, code.index("{") + 1, {table: {NAME: entry}}, indent, depth=0, alone=not data)
+
+
+def _require_program(theirs: object, ours: str) -> None:
+    command = theirs.get("command") if isinstance(theirs, dict) else None
+    if isinstance(command, str) and Path(command).is_absolute() and not shutil.which(command):
+        raise ValueError(f"its entry starts {command}, which is not there. The `command` here would be {ours}")
 
 
 def _with_variables(text: str, servers: int, theirs: object, wanted: dict[str, str]) -> str:
@@ -68,7 +77,7 @@ def _read(text: str, table: str) -> tuple[str, dict[str, Any], str]:
     data = json.loads(_LAST_COMMA.sub(lambda found: found[1] or " ", code))
     if not isinstance(data, dict) or not isinstance(data.get(table, {}), dict):
         raise ValueError(f"`{table}` must be an object in an object")
-    return code, data, found[1] if (found := re.search(r'\n([ \t]+)"', code)) else "  "
+    return code, data, found[1] if (found := re.search(r'\n([ \t]+)["/]', text)) else "  "
 
 
 def _table_start(code: str, table: str, parent: int = 0) -> int:
@@ -93,6 +102,7 @@ def _insert(text: str, at: int, member: object, indent: str, *, depth: int, alon
 def with_toml_entry(text: str, table: str, entry: dict[str, Any]) -> str:
     servers = tomllib.loads(text).get(table, {})
     if isinstance(servers, dict) and NAME in servers:
+        _require_program(servers[NAME], entry["command"])
         return _with_toml_variables(text, table, servers[NAME], entry["env_vars"])
     lines = [f"[{table}.{NAME}]", *(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in entry.items())]
     merged = _appended(text, "\n".join(lines))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import os
 import shlex
 import shutil
@@ -30,13 +29,13 @@ class Edit:
     path: str
     before: str
     after: str
+    added: str  # Only this is shown: the user's own lines may hold keys.
 
     def preview(self) -> str:
         if self.path.endswith("SKILL.md"):
             return f"{self.path} ({'updated' if self.before else 'new'}, {len(self.after.splitlines())} lines)"
-        lines = list(difflib.unified_diff(self.before.splitlines(), self.after.splitlines(), n=0, lineterm=""))
-        changed = (f"  {line[0]} {line[1:]}".rstrip() for line in lines[2:] if not line.startswith("@@"))
-        return "\n".join([self.path if self.before else f"{self.path} (new)", *changed])
+        lines = (f"  + {line}".rstrip() for line in self.added.splitlines() if line.strip())
+        return "\n".join([self.path if self.before else f"{self.path} (new)", *lines])
 
 
 def plan_edits(settings: Settings, clients: Sequence[Client], *, gate: bool = False) -> list[Edit]:
@@ -102,9 +101,16 @@ def _edit(project: Path, path: str, changes: Sequence[Change]) -> Edit:
         is_crlf = before.count("\r\n") == before.count("\n") > 0
         text = before.removeprefix(mark)
         text = text.replace("\r\n", "\n") if is_crlf else text
+        added = []
         for change in changes:
-            text = change(text)
+            added.append(_inserted(text, text := change(text)))
         after = text.replace("\n", "\r\n") if is_crlf else text
     except (OSError, ValueError) as error:
         raise BadInput(f"Could not add to {path}: {error}.", hint="Mend that file. Nothing was written.") from None
-    return Edit(path, before, mark + after)
+    return Edit(path, before, mark + after, "\n".join(added))
+
+
+def _inserted(before: str, after: str) -> str:
+    """A change inserts text in one place."""
+    end = len(after) - len(os.path.commonprefix([before[::-1], after[::-1]]))  # noqa: RUF071 - these are no paths.
+    return after[end - (len(after) - len(before)) : end]

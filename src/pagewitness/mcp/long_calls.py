@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import os
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -110,6 +111,8 @@ class LongCalls:
             after.task.cancel()
         # A review would take a run's app for the user's own, and lose it when the run ends.
         runs = [work.task for work in self._untold if work.call.tool == "checks" and call.title == "review start"]
+        if call.tool == "review" and call.action != "start":
+            runs = [work.task for work in self._untold if work.call.title == "review start"]
         task = self._host.keep(self._run(call.tool, raw, news, [after.task] if after else runs))
         self._untold.append(work := _Work(call, task, news, reruns=after.reruns + 1 if after else 0))
         return work
@@ -161,4 +164,11 @@ def _read(tool: str, raw: Mapping[str, object]) -> _Call | None:
         return None
     if arguments is None:
         return None
-    return _Call(str(raw.get("session") or ""), tool, {name: value for name, value in arguments.items() if value})
+    paths = {param.name for param in tool_named(tool).params if param.is_path}
+    given = {name: _tidied(value) if name in paths else value for name, value in arguments.items() if value}
+    return _Call(str(raw.get("session") or ""), tool, given)
+
+
+def _tidied(path: Any) -> Any:
+    """`checks/` and `./checks` ask for the same as `checks`."""
+    return list(map(_tidied, path)) if isinstance(path, list) else os.path.normpath(path)

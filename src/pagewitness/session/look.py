@@ -103,6 +103,8 @@ class Look:
                 replace(line, depth=0, card=0, text=line.text + " (behind the dialog)" * line.behind)
                 for line in fitting
             ]
+            if not outline.nodes:
+                return [f"Nothing is shown at {self.tab.url}, so nothing was searched."]
             if not lines:
                 return [f"Nothing matches {quote(self.find, 80)}. A list may hold more when it is scrolled."]
         if self.file:

@@ -98,6 +98,8 @@ async def test_look_finds_by_a_loose_description(agent):
         assert reply.startswith(line)
         assert "\n" not in reply
     assert "Nothing matches" in await agent.call("look", find="checkout")
+    await agent.act({"open": "about:blank"})
+    assert "nothing was searched" in await agent.call("look", find="checkout")
 
 
 async def test_look_scopes_and_gives_text_and_html(agent):

@@ -78,6 +78,21 @@ def test_a_config_file_and_variables_count_and_never_loosen_the_projects_blocks(
     assert settings.profile and "browser_mouse_wheel" in [tool.name for tool in translator.offered()]
 
 
+@pytest.mark.parametrize("options", [{"javaScriptEnabled": False}, {"offline": True}, {"acceptDownloads": False}])
+def test_a_restriction_in_a_config_file_stops_the_start(start, project, options):
+    (project / "mcp.json").write_text(json.dumps({"browser": {"contextOptions": options}}))
+
+    with pytest.raises(BadInput, match="may be a restriction"):
+        start("playwright", "--config mcp.json")
+
+
+def test_a_proxy_in_a_config_file_keeps_its_login(start, project):
+    proxy = {"server": "127.0.0.1:1", "username": "ada", "password": "p@ss"}
+    (project / "mcp.json").write_text(json.dumps({"browser": {"launchOptions": {"proxy": proxy}}}))
+
+    assert start("playwright", "--config mcp.json").host.settings.proxy == "http://ada:p%40ss@127.0.0.1:1"
+
+
 def test_switches_choose_the_groups_of_tools(start):
     def names(line):
         return {tool.name for tool in start("devtools", line).offered()}

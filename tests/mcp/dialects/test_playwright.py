@@ -113,6 +113,7 @@ async def test_files_are_written_in_the_format_asked_for_and_only_within_reach(c
         ("browser_file_upload", {"paths": ["a"]}, "No file chooser is open"),
         ("browser_tabs", {"action": "select", "index": 9}, "names no tab"),
         ("browser_wait_for", {"textGone": "One", "time": 0.01}, "is still there"),
+        ("browser_wait_for", {"text": "****", "time": 0.01}, "did not appear"),
         ("browser_find", {"regex": "("}, "not a regular expression"),
     ],
 )

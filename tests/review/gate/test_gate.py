@@ -95,6 +95,22 @@ def test_a_hook_holds_an_agent_back_once_and_lets_a_blocked_one_go(gate, project
     assert (asked("{}"), gate().exit_code) == ({}, 1)
 
 
+def test_a_commit_on_the_default_branch_does_not_get_past_the_hook(gate, project):
+    def asked(event="{}"):
+        return gate("--hook", "claude", input=event).stdout
+
+    git(project, "checkout", "-B", "main")
+    start = Repository.around(project).base(None).commit
+    assert asked() == "{}\n"
+    commit(project, {"app.js": "2"})
+    assert f"--base {start[:12]}" in asked()
+    reviewed(project, base=start)
+    assert asked() == "{}\n"
+    commit(project, {"app.js": "3"})
+    git(project, "update-ref", "refs/remotes/origin/main", "HEAD")
+    assert asked() == "{}\n"
+
+
 @pytest.mark.parametrize(
     "before",
     ["", "{}", '{"model": "x"}', '{"hooks": {}}', '{"hooks": {"Stop": []}}', '{"hooks": {"Stop": [{"a": 1}]}}'],

@@ -19,7 +19,7 @@ from pagewitness.browser.page.refusals import NotYet
 from pagewitness.browser.page.tab import Tab
 from pagewitness.browser.witness import calls
 from pagewitness.core.errors import Refused
-from pagewitness.core.text import fold, quote
+from pagewitness.core.text import fold, quote, quote_name
 
 
 def mouse_button(button: pointer.Button, *, down: bool) -> Handler:
@@ -103,13 +103,13 @@ def wait_for_texts(present: Sequence[str], absent: Sequence[str]) -> Handler:
             for text in present:
                 # The step before waited for its effects, so a passing message may be gone already.
                 was_shown = any(fold(text) in fold(message.text) for message in tab.messages)
-                if (await find(tab, quote(text), "part")).count:
+                if (await find(tab, quote_name(text), "part")).count:
                     return
                 if was_shown:
                     attempt.record.notes.append(f"{quote(text, 80)} was shown, and is gone again")
                     return
             for text in absent:
-                if not ((found := await find(tab, quote(text), "part")).count or found.unread):
+                if not ((found := await find(tab, quote_name(text), "part")).count or found.unread):
                     return
             faults = [f"{quote(text, 80)} did not appear" for text in present]
             faults += [f"{quote(text, 80)} is still there" for text in absent]

@@ -10,6 +10,7 @@ from pagewitness.core.errors import PagewitnessError
 from pagewitness.init import hooks
 from pagewitness.review.change.git import Repository
 from pagewitness.review.gate.answer import answer
+from pagewitness.review.gate.turns import base_of_turn, end_turn
 
 _IF_STUCK = 'If you cannot, finish the review with `--blocked "REASON"`, and say that the change is not verified.'
 
@@ -42,11 +43,13 @@ def _as_hook(client: str, base: str | None) -> dict[str, object]:
     """Exit code 2 would hold the agent back for ever, so an error of ours is only told."""
     try:
         event = json.loads(sys.stdin.buffer.read() if not sys.stdin.isatty() else "{}")
-        if not isinstance(event, dict) or not hooks.may_hold_back(event):
-            return {}
         repository = Repository.around(Path.cwd())
-        found = answer(repository, repository.base(base))
+        if isinstance(event, dict) and hooks.may_hold_back(event):
+            fork = repository.base(base) if base else base_of_turn(repository)
+            if not ((found := answer(repository, fork)).is_open or found.state == "blocked"):
+                where = "" if fork == repository.base(None) else f"Start the review with `--base {fork.commit[:12]}`. "
+                return hooks.holding_back(client, f"{found.text}\n{where}{_IF_STUCK}")
+        end_turn(repository)
     except (PagewitnessError, ValueError, OSError) as error:
         click.echo(f"pagewitness gate could not answer: {error}", err=True)
-        return {}
-    return {} if found.is_open or found.state == "blocked" else hooks.holding_back(client, f"{found.text}\n{_IF_STUCK}")
+    return {}

@@ -1,17 +1,20 @@
 from __future__ import annotations
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
-from pagewitness.core.errors import BadInput
+from pagewitness.core.errors import BadInput, PagewitnessError
 from pagewitness.core.files import write_atomically
 from pagewitness.core.paths import find_project
 from pagewitness.core.settings import load_settings
 from pagewitness.core.text import count_of
 from pagewitness.init.clients import CLIENTS
 from pagewitness.init.plan import edited_skills, plan_edits
+from pagewitness.review.change.git import Repository
+from pagewitness.review.gate.turns import end_turn
 
 
 @click.command("init")
@@ -41,5 +44,8 @@ def command(names: tuple[str, ...], yes: bool, gate: bool) -> None:
         edits = plan_edits(settings, clients, gate=gate)  # A file may have been edited while the question stood.
     for edit in edits:
         write_atomically(project / edit.path, edit.after)
+    if gate:
+        with suppress(PagewitnessError):  # No repository yet, or no commit.
+            end_turn(Repository.around(project))
     click.echo(f"Wrote {count_of(len(edits), 'file')}. Restart the agent to load them.")
     click.echo("\n".join(f"{client.title} {client.asks}" for client in clients))

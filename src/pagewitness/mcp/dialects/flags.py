@@ -77,14 +77,14 @@ def option(name: str, takes: Literal["switch", "one"] = "one", convert: Callable
     )
 
 
-def always(state: bool) -> Flag:
+def always(state: bool, *, restricts: bool = False) -> Flag:
     """A switch for something that is always so here."""
 
     def apply(setup: Setup, value: bool) -> None:
         if value != state:
             raise Unsupported
 
-    return Flag("switch", apply)
+    return Flag("switch", apply, restricts)
 
 
 def lacking(takes: Literal["switch", "one", "many"], *, restricts: bool = False) -> Flag:

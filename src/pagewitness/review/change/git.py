@@ -95,6 +95,13 @@ class Repository:
         found = ((place, name) for name in dict.fromkeys((*_MAIN_BRANCHES, *named)) for place in places)
         return [f"{place}{name}".partition("/")[2] for place, name in found if f"refs/{place}{name}" in refs]
 
+    def before_own_commits(self, since: str) -> str:
+        """The parent of the first commit after `since` that no remote has. Empty if there is none."""
+        if not self.is_ancestor(since, "HEAD"):
+            return ""
+        own = self._ask("rev-list", "--first-parent", "HEAD", "--not", since, "--remotes").split()
+        return self._ask("rev-parse", "--verify", "-q", f"{own[-1]}^") if own else ""
+
     def is_ancestor(self, commit: str, of: str) -> bool:
         return not self._call("merge-base", "--is-ancestor", commit, of).returncode
 

@@ -26,14 +26,14 @@ class Record:
     waived: int = 0
 
 
-def _file(root: Path) -> Path:
+def records_file(root: Path) -> Path:
     return home() / "reviews" / f"{hashlib.sha256(os.fsencode(root)).hexdigest()[:16]}.json"
 
 
 def read_records(root: Path) -> list[Record]:
     """The latest first. A file that cannot be read vouches for nothing."""
     try:
-        data = json.loads(_file(root).read_bytes())
+        data = json.loads(records_file(root).read_bytes())
         return [Record(**each) for each in data["reviews"]] if data["format"] == FORMAT else []
     except (OSError, ValueError, TypeError, KeyError):
         return []
@@ -41,4 +41,6 @@ def read_records(root: Path) -> list[Record]:
 
 def add_record(root: Path, record: Record) -> None:
     records = [record, *read_records(root)][:_KEPT]
-    write_atomically(_file(root), json.dumps({"format": FORMAT, "reviews": list(map(asdict, records))}), private=True)
+    write_atomically(
+        records_file(root), json.dumps({"format": FORMAT, "reviews": list(map(asdict, records))}), private=True
+    )

@@ -18,7 +18,7 @@ from pagewitness.core.conditions import HEADER
 from pagewitness.core.errors import BadInput, Refused
 from pagewitness.core.reply import Reply
 from pagewitness.core.steps import parse_step
-from pagewitness.core.text import quote
+from pagewitness.core.text import quote, quote_name
 from pagewitness.mcp.dialects.call import Call, reply_of
 from pagewitness.mcp.dialects.declare import choice, flag, many, number, record, text, whole
 from pagewitness.mcp.dialects.devtools.replies import (
@@ -244,7 +244,7 @@ _WAIT = on_page(
 @tool("wait_for", "Wait until the page shows a text.", "look", _WAIT, "navigation")
 async def wait_for(call: Call) -> Reply:
     tab, texts = await page_of(call), coerce.as_texts("text", call["text"])
-    step = {"expect": quote(texts[0]), "tab": tab.id, "timeout": _seconds(call)}
+    step = {"expect": quote_name(texts[0]), "tab": tab.id, "timeout": _seconds(call)}
     done = await call.act(step, by=raw_input.wait_for_texts(texts, ()), unsaved=True)
     if not done.failed:
         done.headline = f"found one of {', '.join(quote(each, 80) for each in texts)}"

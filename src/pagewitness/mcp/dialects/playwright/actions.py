@@ -12,7 +12,7 @@ from pagewitness.browser.actions.handlers import Handler
 from pagewitness.core import coerce
 from pagewitness.core.errors import BadInput, Refused
 from pagewitness.core.reply import Reply
-from pagewitness.core.text import quote
+from pagewitness.core.text import quote_name
 from pagewitness.mcp.dialects.call import Call
 from pagewitness.mcp.dialects.declare import Schema, choice, flag, many, number, record, text, whole
 from pagewitness.mcp.dialects.playwright.replies import (
@@ -200,7 +200,7 @@ async def wait_for(call: Call) -> Reply:
     present, absent = ([call[name]] if call.get(name) else [] for name in ("text", "textGone"))
     seconds = min(call.get("time", 0), _MAX_WAIT_SECONDS)
     if present or absent:
-        step = {"expect" if present else "expect_no": quote((present or absent)[0]), "timeout": seconds or None}
+        step = {"expect" if present else "expect_no": quote_name((present or absent)[0]), "timeout": seconds or None}
         return await answer(call, await call.act(step, by=raw_input.wait_for_texts(present, absent), unsaved=True))
     if "time" not in call.arguments:
         raise BadInput("There is nothing to wait for.", hint="Give `time`, `text` or `textGone`.")

@@ -7,6 +7,7 @@ import re
 import shutil
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import quote
 
 from pagewitness.mcp.dialects import flags
 from pagewitness.mcp.dialects.flags import Flag, Flags, Setup, Unsupported, absolute, always, lacking, option, setting
@@ -19,7 +20,6 @@ _CONFIG_KEYS = {
     "browser.launchOptions.channel": "browser",
     "browser.launchOptions.args": "launch-args",
     "browser.launchOptions.chromiumSandbox": "sandbox",
-    "browser.launchOptions.proxy.server": "proxy-server",
     "browser.contextOptions.permissions": "grant-permissions",
     "browser.remoteEndpoint": "endpoint",
     "capabilities": "caps",
@@ -124,16 +124,27 @@ FLAGS = Flags(
         "webmcp tab-group": always(False),
         "ignore-roots": option("ignores_roots", "switch"),
         "shared-browser-context": always(True),
+        "javaScriptEnabled acceptDownloads": always(True, restricts=True),
+        "offline": always(False, restricts=True),
         "redact-url-params": lacking("one", restricts=True),
         "service-workers": lacking("one", restricts=True),
     }
 )
 
 
+def _proxy_address(proxy: dict[str, Any]) -> str:
+    scheme, _, host = str(proxy["server"]).rpartition("://")
+    login = ":".join(quote(str(proxy.get(key) or ""), safe="") for key in ("username", "password"))
+    return f"{scheme or 'http'}://{login}@{host}" if proxy.get("username") else str(proxy["server"])
+
+
 def _config_entries(config: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in config.items():
         if key == "viewport" and isinstance(value, dict):
             yield "viewport-size", f"{value.get('width')}x{value.get('height')}"
+        elif key == "proxy" and isinstance(value, dict) and "server" in value:
+            yield "proxy-server", _proxy_address(value)
+            yield from (("proxy-bypass", value["bypass"]),) if value.get("bypass") else ()
         elif (key, value) == ("serviceWorkers", "block"):
             yield "block-service-workers", True
         elif isinstance(value, dict) and key != "secrets":
