@@ -170,6 +170,17 @@ async def test_a_heal_stays_in_its_row(change, replay, site):
     assert (await replay(heal=True)).checks[0].healed[0].after == 'button "Invite user" in row "Ada"'
 
 
+async def test_a_heal_keeps_an_in_that_still_works(change, replay):
+    def rows(label):
+        button = SAVE.replace(">Save<", f">{label}<")
+        return "<ul>" + "".join(f"<li><b>{name}</b> owes 30 EUR {button}" for name in ("Ada", "Bob")) + "</ul>"
+
+    check = 'steps:\n- open: /form\n- {click: button "Remind", in: listitem "Bob", timeout: 0}\n- expect: Saved\n'
+    await change(rows("Remind"), rows("Remind them"), check)
+
+    assert (await replay(heal=True)).checks[0].healed[0].after == 'button "Remind them" in listitem "Bob"'
+
+
 async def test_an_update_serves_the_later_viewports_too(change, replay):
     await change(form(), form("Full name"), f"viewport: [800x600, 400x600]\n{CHECK}")
 

@@ -79,6 +79,10 @@ def test_an_address_is_destructive_by_what_it_asks_for(href, doubt):
     [
         ("Enable sync", "Disable sync", {"role": "link", "attributes": {"href": "/toggle"}}),
         ("Turn sync on", "Turn sync off", {"role": "checkbox", "attributes": {"name": "sync"}, "key": "sync"}),
+        *(
+            ("Newsletter", after, {"role": "checkbox", "attributes": {"name": "news"}, "key": "news"})
+            for after in ("No newsletter", "Stop newsletter", "Opt out of newsletter")
+        ),
     ],
 )
 def test_a_control_that_was_turned_round_is_not_chosen_for_its_address_or_field(before, after, own):

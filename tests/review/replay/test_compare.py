@@ -129,7 +129,7 @@ async def test_a_pass_with_nothing_false_on_the_base_says_so_in_its_first_line(r
 @pytest.mark.parametrize(
     ("count", "expected", "verdict", "told"),
     [
-        ("len(notes()) + 1", "tea", "untested", 'the page says "2 in all", where the base has "1 in all"'),
+        ("len(notes()) + 1", "tea", "untested", 'the change has the text "2 in all", where the base has "1 in all"'),
         ("len(notes()) + 1", "2 in all", "passed", "False on the base"),
         ("sum(1 for _ in notes())", "tea", "passed", "this shows a refactoring"),
     ],
@@ -144,6 +144,18 @@ async def test_data_that_other_code_put_on_the_page_does_not_pass_a_change_that_
     done = await agent.reply("review", action="finish")
 
     assert done.text.startswith(verdict) and told in done.text, done.text
+
+
+async def test_a_write_that_the_base_makes_otherwise_is_no_refactoring(reviewing, project):
+    seeded(project / "app.db")
+    edits = ("[5:])", "[5:].upper())"), ("<li>{text}", "<li>{text.lower()}")
+    agent = await reviewing(SQLITE.format("app.db"), *edits)
+    await agent.act(*ADD, {"expect": "2 in all"})
+    assert "None was tried on the base" in await agent.call("review", action="status")
+
+    done = await agent.reply("review", action="finish", repeat_writes=True)
+
+    assert done.text.startswith("untested") and "the change has the write" in done.text, done.text
 
 
 async def test_an_edit_while_it_compares_leaves_the_review_untested(reviewing, project):

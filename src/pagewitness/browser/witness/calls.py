@@ -97,6 +97,10 @@ class IsBlank(Call[bool]):
     pass
 
 
+class Links(Call[list[str]]):
+    pass
+
+
 class PendingTimers(Call[list[answers.Timer]]):
     """Those that input set off since then, and that may yet write."""
 

@@ -145,6 +145,7 @@ const calls = {
   moveTrack: ({ scroller, sideways, to }) => moveTrack(elementOf(scroller), sideways, to),
   aftermath,
   isBlank,
+  links: () => queryAll("a[href]").slice(0, 5000).map((each) => each.getAttribute("href")?.slice(0, 500) ?? ""),
   pendingTimers,
   mayHideRoots: ({ limit }) => mayHideRoots(limit),
   isInside: ({ handle, within }) => isInside(elementOf(handle), within),

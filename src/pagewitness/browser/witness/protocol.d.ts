@@ -59,6 +59,7 @@ export interface Calls {
   stoppedWorkAge: { given: {}; answer: number };
   aftermath: { given: { since: number; standing: number }; answer: Aftermath };
   isBlank: { given: {}; answer: boolean };
+  links: { given: {}; answer: Array<string> };
   pendingTimers: { given: { since: number }; answer: Array<Timer> };
   showsLoginForm: { given: {}; answer: boolean };
   storageKeys: { given: {}; answer: Array<string> };

@@ -71,9 +71,12 @@ async def propose(tab: Tab, step: Step, recorded: lock.Recorded) -> Proposal | N
     if match is None:
         return None
     hit, doubt = await hit_of(match.element), match.doubt
-    if not doubt and not await _names_only(
-        tab, hit, match.element, "any" if key == "to" else (step.spec.acts_on or "any"), key
-    ):
+    want: Want = "any" if key == "to" else (step.spec.acts_on or "any")
+    # The check's own `in` outlasts one that is made of a row's whole text.
+    in_own_scope = replace(hit, within=step.within)
+    if scopes and hit.within and await _names_only(tab, in_own_scope, match.element, want, key):
+        hit = in_own_scope
+    if not doubt and not await _names_only(tab, hit, match.element, want, key):
         doubt = "no target names it alone"
     if not doubt and not step.within and await _is_hidden(tab, getattr(step, key), wanted):
         doubt = "the target is still there, but hidden"

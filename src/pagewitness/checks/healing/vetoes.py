@@ -15,6 +15,7 @@ from pagewitness.core.text import fold
 from pagewitness.rules.words.meanings import (
     changed_action,
     changed_meaning,
+    declines,
     has_lost_its_verb,
     is_opposite,
     is_turned_round,
@@ -53,6 +54,8 @@ def _says_otherwise(before: Traits, after: Traits, proof: Signal) -> str:
     if after.kind == "field" and shares_identifier(before, after):
         return ""
     if is_opposite(was, now):  # One address may serve both, as a toggle's does.
+        return "it says the opposite"
+    if after.kind == "tick" and declines(was) != declines(now):  # Its label is all that says what a tick means.
         return "it says the opposite"
     if is_same_link(before, after) or (proof and only_leaves_after(was, now)):
         return ""

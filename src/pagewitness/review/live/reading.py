@@ -12,6 +12,7 @@ from pagewitness.browser.browser import Browser
 from pagewitness.browser.errors import BrowserError
 from pagewitness.browser.page.reading import all_nodes, read_outline
 from pagewitness.browser.page.tab import Tab
+from pagewitness.browser.witness import calls
 from pagewitness.core.errors import Refused
 from pagewitness.core.text import fold
 
@@ -41,6 +42,14 @@ async def read_page(tab: Tab | None) -> Reading | None:
             )
             return Thing("title", fold(outline.title)), *things
     return None
+
+
+async def read_links(tab: Tab | None) -> tuple[str, ...]:
+    """Their addresses, as they are written."""
+    if tab and not tab.obstacle():
+        with suppress(Refused, BrowserError):
+            return tuple(map(sys.intern, await tab.main.call(calls.Links())))
+    return ()
 
 
 async def read_served(browser: Browser, tab: Tab) -> str | None:

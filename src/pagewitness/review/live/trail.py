@@ -35,6 +35,7 @@ class Entry:
     sent: list[Field] = field(default_factory=list)  # The typed values in its writes that were accepted.
     styled_by: frozenset[str] = frozenset()  # The changed selectors that have to do with its element.
     reading: Reading | None = None  # The page as an action began, or as an expectation held.
+    links: tuple[str, ...] = ()  # Those of the page as an expectation held.
     served: str | None = None  # The markup of an expectation's page as it came, if scripts changed and it was at hand.
 
     @property

@@ -19,7 +19,7 @@ from pagewitness.review.live.current_change import CurrentChange
 from pagewitness.review.replay.browsing import Site
 from pagewitness.review.replay.copying.app_copy import AppCopy, cpu_seconds
 from pagewitness.review.replay.copying.tree import Files
-from pagewitness.review.replay.differences import difference, words_of
+from pagewitness.review.replay.differences import difference, outcome_of
 from pagewitness.review.replay.hunks import Hunk, hunks_of
 from pagewitness.review.replay.pictures import side_by_side
 from pagewitness.review.replay.results import MAX_HUNKS, HunkTrial, OnBase, Replayed, Wanted
@@ -29,6 +29,7 @@ from pagewitness.review.replay.script import Script
 from pagewitness.rules.addresses import origin_of
 from pagewitness.session.session import Session
 
+_SECOND_LOOKS = 2  # At a base that differs, since a page may show one of a few things at random.
 _PROVE = "; `prove` repeats writes on a copy of the data"
 _REPEAT = "; `repeat_writes` repeats them all the same"
 
@@ -51,6 +52,7 @@ class Comparison:
         self._reviewed, self._wanted, self._script = reviewed, wanted, reviewed.script
         self._live = Site(reviewed.services.url, reviewed.change.repository.root)
         self._changed: Run | None = None  # The latest replay of the change.
+        self._base_again: list[Run] = []
         self._why_shared = ""
         self.result = Replayed()
 
@@ -116,6 +118,9 @@ class Comparison:
             await (on_live or asyncio.sleep(0))
             tell_progress("replaying on the base")
             run = _if_in_step(await self._in_copy(copy, services, self._reviewed.pictures), copy)
+            may_repeat = not (run.false or self._wanted.prove or self._wanted.repeat_writes)
+            while may_repeat and len(self._base_again) < _SECOND_LOOKS and self._differences(run):
+                self._base_again.append(await self._in_copy(copy, services, None))
             await self._take_in(self._site(copy, services), run)
         return run
 
@@ -165,11 +170,17 @@ class Comparison:
         if after := self._changed:
             self.result.turned_true = set(filter(after.has_held, after.false_before))
             self.result.pictures = side_by_side(self._script.entries, base.pictures, after.pictures)
-            for entry in self._script.expectations:
-                if entry.reading and (number := entry.number) in base.pages.keys() & after.pages.keys():
-                    reviewed = words_of(entry.reading, str(self._live.folder))
-                    if found := difference(reviewed, after.pages[number], base.pages[number]):
-                        self.result.differences[number] = found
+            self.result.differences = self._differences(base)
+
+    def _differences(self, base: Run) -> dict[int, str]:
+        found, changed, entries = {}, self._changed, self._script.entries
+        for number, outcome in base.outcomes.items():
+            if changed and number in changed.outcomes and (entry := entries[number - 1]).reading:
+                records = (one.record for one in entries[:number])
+                reviewed = outcome_of(entry.reading, entry.links, records, self._live.folder)
+                others = (one.outcomes[number] for one in self._base_again if number in one.outcomes)
+                found[number] = difference([reviewed, changed.outcomes[number]], [outcome, *others])
+        return {number: text for number, text in found.items() if text}
 
     async def _revert_hunks(self, copy: AppCopy, base: Run) -> None:
         paths, changed = self._wanted.paths, self._changed

@@ -20,11 +20,11 @@ from pagewitness.core.files import unused_path
 from pagewitness.core.steps import Step
 from pagewitness.core.text import fold, one_line
 from pagewitness.core.traits import Trait
-from pagewitness.review.live.reading import read_page
+from pagewitness.review.live.reading import read_links, read_page
 from pagewitness.review.live.trail import Entry, page_of
 from pagewitness.review.replay.acting_links import address_of
 from pagewitness.review.replay.browsing import Browsing, Site, login_of
-from pagewitness.review.replay.differences import words_of
+from pagewitness.review.replay.differences import outcome_of
 from pagewitness.review.replay.runs import Answer, Run
 from pagewitness.review.replay.script import MAX_STEPS, Script, logs_out
 from pagewitness.rules.addresses import origin_of
@@ -51,7 +51,7 @@ class Retrace(Browsing):
     def __init__(self, parent: Session, script: Script, site: Site, rules: Rules) -> None:
         super().__init__(parent, script.first_login, script.origin, site)
         self._script, self._rules, self._parent = script, rules, parent
-        self._run, self._folder = Run(findings=self.findings), str(site.folder)
+        self._run = Run(findings=self.findings)
         self._tabs: dict[str, str] = {}
         self._is_writing = self._is_fair = self._follows_write = self._has_given_time = False
         self._left_out: list[Entry] = []  # The steps that wrote, and were not repeated.
@@ -95,14 +95,19 @@ class Retrace(Browsing):
             self._is_fair = await self.open(record.url_before)  # The review began on a page that was open.
         if entry.is_expectation:
             answer = self._run.answers[entry.number] = await self._expect(entry, step, reference)
-            if answer.held and not answer.follows_write and (reading := await read_page(self.session.browser.current)):
-                self._run.pages[entry.number] = words_of(reading, self._folder)
+            if answer.held and not answer.follows_write:
+                await self._note_outcome(entry)
         elif step is None or (self._writes(entry) and not await self._may_repeat(entry, step)):
             await self._leave_out(entry)
         else:
             await self._act(entry, step, reference)
         if tab := self.session.browser.current:
             self._tabs.setdefault(record.tab, tab.id)
+
+    async def _note_outcome(self, entry: Entry) -> None:
+        tab, journal = self.session.browser.current, self.session.journal
+        if reading := await read_page(tab):
+            self._run.outcomes[entry.number] = outcome_of(reading, await read_links(tab), journal, self.site.folder)
 
     def _writes(self, entry: Entry) -> bool:
         record = entry.record

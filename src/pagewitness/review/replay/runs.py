@@ -10,7 +10,7 @@ from typing import Any
 from pagewitness.core.facts import Finding
 from pagewitness.core.text import one_line
 from pagewitness.review.live.trail import Entry
-from pagewitness.review.replay.differences import Words
+from pagewitness.review.replay.differences import Outcome
 from pagewitness.review.replay.hunks import Hunk
 from pagewitness.review.replay.results import HunkTrial, Trial
 
@@ -49,7 +49,7 @@ class Run:
     answers: dict[int, Answer] = field(default_factory=dict)  # All of these go by the entry's number.
     seconds: dict[int, float] = field(default_factory=dict)
     pictures: dict[int, str] = field(default_factory=dict)
-    pages: dict[int, Words] = field(default_factory=dict)  # As an expectation held, if no write had been left out.
+    outcomes: dict[int, Outcome] = field(default_factory=dict)  # As an expectation held, if no write was left out.
     tried: set[int] = field(default_factory=set)  # The steps that had a fair trial.
     false_before: set[int] = field(default_factory=set)  # Expectations in code, tried before their action too.
     findings: Mapping[str, Finding] = field(default_factory=dict)  # By their signatures.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from dataclasses import dataclass, field
+from itertools import product, starmap
 from urllib.parse import unquote
 
 from pagewitness.core.text import one_line, quote
@@ -29,7 +30,8 @@ class Evidence:
     unproven: list[Unproven] = field(default_factory=list)
     waived: list[Waived] = field(default_factory=list)
     base_could_help: bool = False  # An expectation that is false there would be evidence for a part that has none.
-    is_inferred: bool = False  # No expectation names the change, and the base could tell whether they miss it.
+    is_inferred: bool = False  # No expectation has text that the change wrote.
+    can_be_compared: bool = False  # Some evidence follows no write, and so can be tried on the base unasked.
 
 
 def weigh(seen: Seen) -> Evidence:
@@ -66,13 +68,12 @@ class _Weighing:
                 self._result.base_could_help |= bool(self._claims) and not is_hopeless and not self._false
         for value in written_values(self._seen.entries):
             self._weigh_value(value)
-        self._result.is_inferred = self._is_inferred()
+        pairs = product(self._claims, self._seen.parts)
+        self._result.is_inferred = bool(self._result.shown) and not any(starmap(self._shows_new_text, pairs))
+        self._result.can_be_compared = self._has_evidence_before_writes()
         return self._result
 
-    def _is_inferred(self) -> bool:
-        if any(self._shows_new_text(claim, part) for claim in self._claims for part in self._seen.parts):
-            return False
-        # A comparison that nobody asked for sends no write, so it cannot try what follows one.
+    def _has_evidence_before_writes(self) -> bool:
         writes = (
             one.number for one in self._seen.entries if one.writes and not follows_secret(self._seen.entries, one)
         )

@@ -37,7 +37,7 @@ class Judgement:
     def needs_base(self) -> bool:
         """Only a comparison can give the missing evidence, or try what was inferred."""
         if self.verdict == "passed":
-            return self.evidence.is_inferred
+            return self.evidence.is_inferred and self.evidence.can_be_compared
         return self.verdict == "untested" and self.lacks_only_evidence and self.evidence.base_could_help
 
     def fail(self, text: str, entry: Entry) -> None:
@@ -67,7 +67,11 @@ def judge(seen: Seen) -> Judgement:
         held = sum(entry.is_expectation and not entry.record.failure for entry in seen.entries)
         result.reason = f"{count_of(held, 'expectation')} held."
         if seen.replayed.trials and all(trial.outcome == "true" for trial in seen.replayed.trials):
-            result.reason += " The base did the same, so this shows a refactoring, and no fix or feature."
+            result.reason += (
+                " Nothing seen differs from the base, so this shows a refactoring, and no fix or feature."
+            )
+        elif result.evidence.is_inferred and seen.replayed.shows_change is None:
+            result.reason += " None was tried on the base, so it may hold without the change: `prove` tells."
     return result
 
 

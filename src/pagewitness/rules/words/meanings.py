@@ -67,6 +67,11 @@ def is_turned_round(before: str, after: str) -> bool:
     return bool(_actions_of(before) & _REFUSALS) != bool(_actions_of(after) & _REFUSALS)
 
 
+def declines(name: str) -> bool:
+    """As "No newsletter" and "Stop newsletter" do."""
+    return bool(_actions_of(name) & _REFUSALS or _NEGATIONS & set(words_of(name)))
+
+
 def has_lost_its_verb(before: str, after: str) -> bool:
     """A bare "Users" is not "Import users", though it is "View users"."""
     old, new = set(words_of(before)), set(words_of(after))
