@@ -13,11 +13,12 @@ import signal
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
-IS_WINDOWS = sys.platform == "win32"
+IS_WINDOWS, IS_LINUX = sys.platform == "win32", sys.platform == "linux"
 PYTHON = VENV / ("Scripts/python.exe" if IS_WINDOWS else "bin/python")
 DOWNLOAD_SECONDS = 180
 OLDEST_NODE = (20, 19)
@@ -44,18 +45,19 @@ def set_up(*, dev: bool) -> None:
     os.environ["PATH"] = f"{PYTHON.parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
     make_venv()
     package = ".[dev]" if dev else "."
-    when_changed(VENV / ("dev.stamp" if dev else "package.stamp"), ["pyproject.toml"], lambda: pip("-e", package))
-    # pip compiles what it installs, but not an editable package, and PYTHONDONTWRITEBYTECODE may keep Python from it.
-    run(PYTHON, "-m", "compileall", "-q", "src")
-    get_browser()
-    if dev:
-        get_node()
-        if not IS_WINDOWS:
-            get_postgres()
-        if sys.platform == "linux":
-            get_firefox()
-            get_headless_shell()
-        when_changed(ROOT / "node_modules" / ".stamp", ["package.json", "package-lock.json"], npm_install)
+    # Two installers at a time, but never two of the system's, which share a lock.
+    with ThreadPoolExecutor(1) as beside:
+        jobs = [beside.submit(get_postgres)] if dev and not IS_WINDOWS else []
+        when_changed(VENV / ("dev.stamp" if dev else "package.stamp"), ["pyproject.toml"], lambda: pip("-e", package))
+        jobs += [beside.submit(get_browser)]
+        jobs += [beside.submit(get_firefox), beside.submit(get_headless_shell)] if dev and IS_LINUX else []
+        # pip does not compile an editable package, and PYTHONDONTWRITEBYTECODE may keep Python from it.
+        run(PYTHON, "-m", "compileall", "-q", "src")
+        if dev:
+            get_node()
+            when_changed(ROOT / "node_modules" / ".stamp", ["package.json", "package-lock.json"], npm_install)
+    for job in jobs:
+        job.result()
 
 
 def make_venv() -> None:

@@ -117,8 +117,7 @@ class _Finishing:
         reviewed = await asyncio.to_thread(content.of_tree, change.repository, change.base.commit)
         seen = await gather(session, review)
         seen.waivers, seen.blocked = waivers, seen.blocked or one_line(self._options.blocked, 500)
-        if review.observer.has_lost_counts:
-            self._notes.append("Some steps were not counted, so a line that is listed as never run may have run.")
+        self._notes += review.observer.notes
         log = server_log.tail(100) if review.services and (server_log := review.services.log) else []
         seen.sightings, seen.earlier_sightings = standing(review.observer.sightings, [])
         if review.replays and not seen.ended:

@@ -28,6 +28,7 @@ async def status(session: Session, skip: Sequence[str] = (), because: Sequence[s
     details.unconfirmed = unconfirmed_writes(seen.entries, lambda url: session.browser.is_app(url, review.url))
     checks = [report.check_of(seen, judgement, [], ())]
     so_far = model.Report("review", coverage=report.coverage_of(seen), review=details, checks=checks)
+    so_far.notes += review.observer.notes
     if judgement.evidence.base_could_help:
         so_far.notes.append("`finish` also tries the expectations on the base: one that is false there is evidence.")
     elif judgement.needs_base:

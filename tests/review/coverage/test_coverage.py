@@ -39,7 +39,7 @@ async def covered(agent, site, *calls):
     for steps in calls:
         replies.append(steps() if callable(steps) else await agent.reply("act", steps=steps))
         await agent.session.feature(Reviewer).current.observer.recording.collect()
-    done = await agent.reply("review", action="finish")
+    done = await agent.reply("review", action="status")
     return done.data["coverage"], sum(LOST in reply.text for reply in (*replies, done) if reply)
 
 
@@ -101,6 +101,8 @@ async def test_counts_that_left_with_a_page_are_missed_once_and_that_is_said(age
     edit(script, 'status.textContent = "Kept"', 'window.open("/out", "_self")')
 
     assert await covered(agent, site, [OPEN, *SAVE]) == (MISSED, 1)
+    assert "were not counted" in await agent.call("review", action="status")
+    assert "were not counted" in await agent.call("review", action="finish")
     assert await covered(agent, site, [OPEN, *SAVE], [OPEN, *SAVE]) == (RAN, 1)
 
 

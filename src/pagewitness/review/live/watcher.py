@@ -48,7 +48,7 @@ class ReviewObserver(Observer):
         self.entries: list[Entry] = []
         self.sightings: list[Sighting] = []
         self.recording = Recording(keeps_counters=session.engine.keeps_counters, on_loss=self._on_lost_counts)
-        self.has_lost_counts = False
+        self.notes: list[str] = []  # What a verdict must say of how it was measured.
         self._versions: list[asyncio.Future[Version]] = []  # One for each entry: no step waits for git.
         self._before_first: list[Finding] = []
         self._console_calls: deque[tuple[str, list[str]]] = deque(maxlen=50)
@@ -72,7 +72,7 @@ class ReviewObserver(Observer):
                 await asyncio.gather(tab.send("Runtime.enable"), self.recording.follow(tab, with_debugger=may_leave))
 
     def _on_lost_counts(self) -> None:
-        self.has_lost_counts = True
+        self.notes = ["Some steps were not counted, so a line that is listed as never run may have run."]
         self._session.browser.tell(_COUNTS_LOST)
 
     def _on_socket_message(self, url: str, message: str | bytes) -> None:

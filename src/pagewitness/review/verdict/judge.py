@@ -67,9 +67,7 @@ def judge(seen: Seen) -> Judgement:
         held = sum(entry.is_expectation and not entry.record.failure for entry in seen.entries)
         result.reason = f"{count_of(held, 'expectation')} held."
         if seen.replayed.trials and all(trial.outcome == "true" for trial in seen.replayed.trials):
-            result.reason += (
-                " Nothing seen differs from the base, so this shows a refactoring, and no fix or feature."
-            )
+            result.reason += " Nothing seen differs from the base, so this shows a refactoring, and no fix or feature."
         elif result.evidence.is_inferred and seen.replayed.shows_change is None:
             result.reason += " None was tried on the base, so it may hold without the change: `prove` tells."
     return result
