@@ -26,6 +26,17 @@ async def test_a_phone_taps_and_drags_with_a_finger(agent):
     assert await agent.value_of("() => count") == 3  # Quick taps on a page that can be zoomed are no double tap.
 
 
+async def test_a_tap_right_after_a_finger_scrolled_is_a_click(agent):
+    await agent.act({"viewport": "Pixel 7"})
+    await agent.show(f"""<meta name=viewport content="width=device-width"><body style="height:20000px">{LOG}
+        <button style="position:fixed;top:0;right:0" onclick="log.textContent = 'Liked'">Like</button>""")
+
+    await agent.act({"drag": "at=100,700", "to": "at=100,100"}, {"click": "Like"})
+
+    assert await agent.value_of("() => log.textContent") == "Liked"
+    assert 0 < await agent.value_of("() => scrollY") <= 600
+
+
 async def test_a_line_is_clicked_on_its_stroke(agent):
     await agent.show(f"""{LOG}<svg width=600 height=400 fill=none stroke=red stroke-width=4
         onclick="log.textContent = event.target.id"><path id=flat role=button aria-label=AB d="M40 40 H400"/>

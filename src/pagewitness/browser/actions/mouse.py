@@ -30,6 +30,7 @@ from pagewitness.replies.lines import label
 from pagewitness.rules.shortcuts import on_system
 
 _DRAG_MOVES = 8
+_FINGER_REST = 0.1  # Lifted while it moves, a finger flings the page, and the next tap only stops that.
 _CLOCK_SLACK = 20  # Milliseconds.
 
 
@@ -124,6 +125,7 @@ class _Grip:
 
     async def release(self, *, cancel: bool = False) -> None:
         if self.is_finger:
+            await asyncio.sleep(_FINGER_REST)
             await pointer.touch(self.attempt, "Cancel" if cancel else "End")
             return
         if cancel:
