@@ -440,3 +440,28 @@ def test_a_logged_error_is_a_bug_by_its_class(name, is_bug):
 )
 def test_a_download_must_hold_what_its_name_promises(name, content, fault):
     assert fault_in_download(name, content, {"Unauthorized": "GET /a -> 401", "": "GET /b -> 404"}) == fault
+
+
+@pytest.mark.parametrize(("sent_text", "outcome"), [('{"status": "failed"}', "done"), ('{"status": "paid"}', "failed")])
+def test_a_failure_that_only_repeats_what_was_sent_is_none(sent_text, outcome):
+    assert decide(seen("PATCH /runs/4", body={"status": "failed"}, sent_text=sent_text)).outcome == outcome
+
+
+@pytest.mark.parametrize(("error", "outcome"), [("authorization_pending", "refused"), ("invalid_client", "failed")])
+def test_a_device_login_may_wait_for_approval(error, outcome):
+    assert decide(seen("POST /token", 400, {"error": error})).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("request_line", "body", "doubt"),
+    [
+        ("POST /invite", [{"status": "fulfilled", "value": {"id": 4}}, {"status": "rejected"}], 'status: "rejected"'),
+        ("GET /tasks/9", {"task_id": "9", "ready": True, "successful": False}, "successful: false"),
+    ],
+)
+def test_a_part_or_a_job_that_did_not_work_is_quoted(request_line, body, doubt):
+    assert decide(seen(request_line, body=body)).doubt == doubt
+
+
+def test_a_download_of_an_object_that_was_not_serialized_is_faulty():
+    assert fault_in_download("users.csv", "[object Object]", {}) == "holds only [object Object]"

@@ -11,7 +11,7 @@ from itertools import groupby
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]")
 _NUMBER_START = r"(?<!\d)(?<!\d[.,])(?<!(?<!\w)[-−])(?<![-−][$€£¥])"
 _NUMBER_END = r"(?!\d|[.,](?!00\b)\d)"
-_NOT_NEGATED = r"(?<!\bun)(?<!\bin)(?<!\bde)(?<!\bdis)"
+_NOT_NEGATED = r"(?<!\bun)(?<!\bin)(?<!\bde)(?<!\bdis)(?<!\bnon)(?<!\bnon-)"
 _CONTROL = re.compile("[\x00-\x1f]")
 _WILDCARD = re.compile(r"(?<!\\)\*")
 

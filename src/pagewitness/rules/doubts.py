@@ -75,6 +75,10 @@ def failure_in_read(body: str, exchange: Exchange) -> str:
     return "" if is_file else ", ".join(list(dict.fromkeys(found))[:_MAX_FIELDS])
 
 
+def has_id(body: str) -> bool:
+    return isinstance(answer := parsed(body), dict) and any(map(_ID.search, answer))
+
+
 def _of_unknown_shape(value: Any, sent: str) -> list[str]:
     """Its first sentence, or the whole of it if it only counts nothing."""
     if value == [0]:
@@ -165,6 +169,8 @@ def _fields(value: Any, depth: int, *, is_top: bool) -> Iterator[tuple[str, Any,
 
 def _is_bad_sign(name: str, value: Any) -> bool:
     if signs.says_no(name, value) or signs.holds_error(name, value) or signs.labels_failure(name, value):
+        return True
+    if name in signs.LABELS and value == "rejected":  # A promise's fate, or just what was asked for.
         return True
     return bool((name != "code" and signs.error_status(name, value)) or (value and _LEFT_OUT.fullmatch(name)))
 

@@ -14,6 +14,8 @@ def fault_in_download(name: str, content: str, errors: Mapping[str, str]) -> str
     """`errors` has the body of each request that failed meanwhile, with how to name that request."""
     if content and content in errors:
         return f"holds the error of {errors[content]}"
+    if content in ("[object Object]", "[object Promise]", "[object Response]", "undefined"):
+        return f"holds only {content}"
     if is_empty_shell(content) and not name.lower().endswith((".html", ".htm")):
         return "holds the app's empty page"
     return "holds a web page" if is_whole_page(content) and name.lower().endswith(_NEVER_HTML) else ""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from pagewitness.core.facts import Exchange
 from pagewitness.rules import signs
 from pagewitness.rules.frameworks import is_polling_transport
 from pagewitness.rules.markup import is_markup, title_of
-from pagewitness.rules.payloads import Payload, payloads_in
+from pagewitness.rules.payloads import Payload, parsed, payloads_in
 from pagewitness.rules.words.messages import claims_success, may_be_bad_news, says_failure
 
 _GRAPHQL_KEYS = {"data", "errors", "extensions", "hasNext"}
@@ -52,6 +53,16 @@ def envelope_in(body: str, exchange: Exchange) -> Envelope | None:
     gravest = max(found, key=lambda each: (each.status or 0) >= 500, default=None)
     is_data = any(isinstance(each.value, dict | list) for each in payloads) and not is_markup(body)
     return gravest or _grpc_error(body) or (_in_text(body, exchange) if is_own and not is_data else None)
+
+
+def without_echo(body: str, sent: str) -> str:
+    """A field that only repeats what was sent, as after "Mark as failed", says nothing of how the request went."""
+    answer, question = parsed(body), parsed(sent)
+    if not (isinstance(answer, dict) and isinstance(question, dict)):
+        return body
+    echoed = [key for key, part in answer.items() if isinstance(part, str) and question.get(key) == part]
+    own = {key: part for key, part in answer.items() if not (key in echoed and signs.labels_failure(key, part))}
+    return json.dumps(own)
 
 
 def messages_in(body: str, exchange: Exchange) -> list[str]:

@@ -66,6 +66,11 @@ def asks_for_query_text(body: str) -> bool:
     return "PersistedQueryNotFound" in body or "PERSISTED_QUERY_NOT_FOUND" in body
 
 
+def awaits_approval(body: str) -> bool:
+    """What OAuth's device flow answers until the user has agreed."""
+    return '"authorization_pending"' in body
+
+
 def is_prefetch(headers: Mapping[str, str]) -> bool:
     purposes = (headers.get(name, "") for name in ("sec-purpose", "purpose", "x-sec-purpose", "x-moz"))
     return "next-router-prefetch" in headers or any("prefetch" in purpose for purpose in purposes)

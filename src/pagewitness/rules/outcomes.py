@@ -11,9 +11,9 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from pagewitness.core.facts import Exchange, Flag, RequestOutcome
 from pagewitness.core.requests import short_url
 from pagewitness.core.text import quote
-from pagewitness.rules.doubts import doubt_in, failure_in_read
-from pagewitness.rules.envelopes import Envelope, envelope_in, is_socket, messages_in
-from pagewitness.rules.frameworks import asks_for_query_text
+from pagewitness.rules.doubts import doubt_in, failure_in_read, has_id
+from pagewitness.rules.envelopes import Envelope, envelope_in, is_socket, messages_in, without_echo
+from pagewitness.rules.frameworks import asks_for_query_text, awaits_approval
 from pagewitness.rules.markup import is_empty_shell, is_login_form, is_whole_page, title_of
 from pagewitness.rules.notices import Aftermath, complains, names_what_is_missing, quotes_server, reports_figures
 from pagewitness.rules.payloads import parsed
@@ -55,7 +55,10 @@ class Observed:
 
     @cached_property
     def envelope(self) -> Envelope | None:
-        return envelope_in(self.body, self.exchange) if self.body and (self.exchange.status or 0) < 400 else None
+        if not self.body or (self.exchange.status or 0) >= 400:
+            return None
+        found = envelope_in(self.body, self.exchange)
+        return found and envelope_in(without_echo(self.body, self.sent_text), self.exchange)
 
     @property
     def status(self) -> int:
@@ -183,7 +186,7 @@ def _doubt(seen: Observed) -> str:
     if seen.is_whole and cut_short(seen.body):
         return "with a stream that has a start and no end"
     if not sent.is_write:
-        is_answer = not (seen.is_prefetch or is_socket(sent) or _is_plain_no(seen))
+        is_answer = not (seen.is_prefetch or is_socket(sent) or (_is_plain_no(seen) and not has_id(seen.body)))
         if is_answer and seen.wants_json and is_whole_page(seen.body) and not _asks_for_page(sent.url):
             page = "the app's empty page" if is_empty_shell(seen.body) else f"a page {quote(title_of(seen.body), 60)}"
             return f"with {page}, not JSON"
@@ -285,6 +288,8 @@ def _is_refusal(seen: Observed, page: Aftermath) -> bool:
         return False
     if is_turned_away(seen):
         return True  # Perhaps nobody is logged in.
+    if awaits_approval(seen.body):
+        return True
     if seen.status >= 400 and not (sent.is_write or is_socket(sent)):
         return sent.kind in SCRIPTED  # A script may ask for what need not be there.
     # A page that blames the user for a route that is missing only guesses.

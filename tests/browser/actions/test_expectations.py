@@ -4,7 +4,7 @@ PAGE = """<title>Users · App</title><p>Not <b>saved</b></p><p hidden>Secret</p>
 <h1>Total: 3 users</h1><input aria-label=Name value=Ada><input type=checkbox aria-label=Terms checked>
 <button disabled>Send</button><ul><li>One<li>Two</ul><div role=alert>Could not connect</div>
 <div><label>City <input></label><button>Go</button>Sent to Oslo</div>
-<p id=due>Unpaid: 120 of AB-77, -$5, 1,500 or $9.00.</p>"""
+<p id=due>Unpaid: 120 of AB-77, -$5, 1,500 or $9.00, non-refundable.</p>"""
 HOLD = [
     {"expect": "not  SAVED"},
     {"expect": 'heading "Total: * users"'},
@@ -26,7 +26,7 @@ HOLD = [
 FAIL = [
     {"expect": "Saved"},
     {"expect": "Total"},
-    *({"expect": "css=#due", "contains": part} for part in ("12", "20", "$5", "5", "500", "or $9.0", "paid")),
+    *({"expect": "css=#due", "contains": part} for part in ("12", "20", "$5", "5", "500", "or $9.0", "paid", "refund")),
     {"expect": "Secret"},
     {"expect": "Faded"},
     {"expect": "Ada Lovelace"},

@@ -10,6 +10,8 @@ from pagewitness.browser.actions.read_back import is_reformatted
         ("O'Brien", "OBrien", False),
         ("Mary-Jane@Example.test", "mary-jane@example.test", True),
         ("ab-12-cd", "AB12CD", True),
+        ("2026-03-14", "March 14, 2026", True),
+        ("2026-03-04", "3 Apr 2026", False),
         ("555-0100", "5550100", True),
     ],
 )

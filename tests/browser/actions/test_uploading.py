@@ -109,3 +109,11 @@ async def test_files_that_a_widget_drops_without_a_word_are_told(agent):
     assert 'may not have kept "é.txt":' in partly
     assert kept.startswith("OK")
     assert "may not have kept" not in kept
+
+
+async def test_a_widget_may_take_a_file_by_a_clock_of_its_own(agent):
+    await agent.show("""<label>Notes <input type=file id=notes></label><script>let queue = [];
+        setInterval(() => queue.length && fetch("/status/500", {method: "POST", body: queue.pop()}), 300);
+        notes.onchange = () => { queue.push(notes.files[0]); notes.value = "" }</script>""")
+
+    assert "POST /status/500 -> " in await agent.act({"upload": "Notes", "value": "my trip/a.txt"})

@@ -232,3 +232,5 @@ async def test_typed_text_may_become_tags_but_none_may_be_lost(agent):
 
     assert "made tags of it" in await agent.act({"type": "red,blue,", "into": "Tags"})
     assert "did not keep" in await agent.act({"type": "green,lost,", "into": "Tags"})
+    assert "made tags of it" in await agent.act({"fill": "Tags", "value": "pink,"})
+    assert "did not keep" in await agent.act({"fill": "Tags", "value": "lost,"})

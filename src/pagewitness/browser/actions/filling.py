@@ -10,12 +10,14 @@ from pagewitness.browser.actions.attempt import Attempt
 from pagewitness.browser.actions.keyboard import (
     SECONDS_PER_KEY,
     admit_text,
+    became_tags,
     field_at,
     focus_field,
     has_picker,
     insert_text,
     leave_field,
     return_to_field,
+    texts_before_tags,
     type_keys,
     value_after,
 )
@@ -81,6 +83,7 @@ async def _is_first_segment(attempt: Attempt, element: Element, value: str) -> b
 
 async def _fill_field(attempt: Attempt, element: Element, field: Field, value: str) -> None:
     wanted = await attempt.ask(element, calls.ValueToSet(value=value)) if field["kind"] == "set" else value
+    around = await texts_before_tags(element, value) if len(value) <= _MAX_KEYS else None
 
     async def read_back() -> None:
         if (shown := await value_after(attempt, element)) is None:
@@ -88,6 +91,9 @@ async def _fill_field(attempt: Attempt, element: Element, field: Field, value: s
         if shown != wanted and field["isForCode"]:
             shown = await _whole_code(attempt, element) or shown
         if shown != wanted and len(shown) == 1 and await _boxes_hold(attempt, element, wanted):
+            return
+        if not shown.strip() and around is not None and await became_tags(element, f"{value},", "", around):
+            attempt.record.notes.append("the field made tags of it")
             return
         _compare(attempt, element, field, wanted, shown)
 

@@ -22,7 +22,7 @@ from pagewitness.browser.witness import calls
 from pagewitness.browser.witness.answers import Field
 from pagewitness.core.errors import Refused
 from pagewitness.core.text import quote
-from pagewitness.rules.secrets.names import is_secret, looks_random
+from pagewitness.rules.secrets.names import is_secret, looks_random, mentions_secret
 
 SECONDS_PER_KEY = 0.1
 _BETWEEN_TAGS = re.compile(r"[,;，]| $")
@@ -36,7 +36,8 @@ async def field_at(attempt: Attempt, target: str) -> tuple[Element, Field]:
 
 def admit_text(attempt: Attempt, element: Element, field: Field, text: str) -> None:
     attempt.variables.admit_secrets(attempt.secrets, element.document.url)
-    if field["secret"] or (looks_random(text) and is_secret(element.facts["name"], text)):
+    name = element.facts["name"]
+    if field["secret"] or (looks_random(text) and (is_secret(name, text) or mentions_secret(name))):
         attempt.record.secret = True
         attempt.browser.redactor.add(text)
     elif not attempt.secrets:
@@ -78,7 +79,7 @@ async def return_to_field(attempt: Attempt, element: Element) -> None:
     await attempt.settle()
     if await has_picker(element):
         await leave_field(attempt, element)
-        attempt.record.notes.append("the focus has left the field, so that it takes the value")
+        attempt.record.notes.append("the focus has left the field, to close its picker")
 
 
 async def insert_text(document: Document, text: str) -> None:
@@ -145,7 +146,7 @@ async def type_text(attempt: Attempt) -> None:
         if not is_field:
             attempt.record.notes.append(f"the keys went to {focus[0] if focus else 'the page'}, which is no text field")
         return
-    around = await _texts_around(focus[0]) if _BETWEEN_TAGS.search(text) else None
+    around = await texts_before_tags(focus[0], text)
     # The browser goes on with the keys after a dialog, so their end has to be awaited then.
     typing = asyncio.ensure_future(type_keys(document, text))
     typing.add_done_callback(lambda done: done.cancelled() or done.exception())
@@ -162,13 +163,18 @@ async def type_text(attempt: Attempt) -> None:
             typing.cancel()
 
 
+async def texts_before_tags(element: Element, text: str) -> list[str] | None:
+    """What stands beside a field that may make tags of this text."""
+    return await _texts_around(element) if _BETWEEN_TAGS.search(text) else None
+
+
 async def _texts_around(element: Element) -> list[str] | None:
     with suppress(Objection, Refused):
         return (await element.call(calls.ReadChoice("")))["around"]
     return None
 
 
-async def _became_tags(element: Element, text: str, shown: str, before: list[str]) -> bool:
+async def became_tags(element: Element, text: str, shown: str, before: list[str]) -> bool:
     """Whether each piece of the text newly stands beside the field, but for an unfinished one that is still in it."""
     pieces = [piece.strip() for piece in _BETWEEN_TAGS.split(text)]
     if pieces[-1] and not shown.strip().endswith(pieces[-1]):
@@ -186,7 +192,7 @@ async def _compare_typed(attempt: Attempt, element: Element, field: Field, text:
         return
     if attempt.record.secret:
         attempt.browser.redactor.add(shown)
-    if around is not None and await _became_tags(element, text, shown, around):
+    if around is not None and await became_tags(element, text, shown, around):
         attempt.record.notes.append("the field made tags of it")
         return
     holds = "something else" if attempt.record.secret else quote(shown, 200)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from contextlib import suppress
 from itertools import pairwise
 
@@ -61,10 +62,21 @@ def is_reformatted(wanted: str, shown: str) -> bool:
     if re.fullmatch(r"-?\d+(\.\d+)?", wanted.strip()) and ("." in wanted or "." in shown or wanted.startswith("-")):
         with suppress(ValueError):
             return float(wanted) == float(re.sub(r"[^\d.-]", "", shown))
+    if _is_date_in_words(wanted, shown):
+        return True
     if is_other_amount(wanted, shown) or has_lost_spaces(wanted, shown) or has_lost_marks(wanted, shown):
         return False
     kept, given = (re.sub(r"[\s.,:;/()_+$€£¥%'-]", "", text).casefold() for text in (shown, wanted))
     return kept == given and (bool(kept) or not wanted.strip())
+
+
+def _is_date_in_words(wanted: str, shown: str) -> bool:
+    """With its month named, no day can be taken for the month."""
+    words = " ".join(re.findall(r"\w+", shown))
+    for layout in ("%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y"):
+        with suppress(ValueError):
+            return time.strftime("%Y-%m-%d", time.strptime(words, layout)) == wanted
+    return False
 
 
 def is_other_amount(wanted: str, shown: str) -> bool:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import asyncio
 import base64
 import json
 import mimetypes
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
@@ -26,6 +28,7 @@ MAX_DROP_BYTES = 50_000_000
 MAX_FOLDER_ENTRIES = 5000
 _COPY = 1  # CDP's mask for what a drag allows.
 _DRAG_TRIES = 3
+_SECONDS_TO_SEND = 1.5
 
 
 def files_of(attempt: Attempt) -> list[Path]:
@@ -89,16 +92,29 @@ async def _read_back(attempt: Attempt, element: Element, field: ElementHandle, p
     await attempt.settle()
     held = await attempt.tab.guard(field.evaluate(entries.FILE_NAMES))
     taken = [path.name for path in paths if path.is_file() and path.name not in held]
+    if taken:
+        await _wait_for_sending(attempt)
     page = await element.document.call(calls.ReadUpload(taken))
-    sent = [each.exchange for each in attempt.browser.network.since(attempt.first_request)]
-    is_at_work = attempt.record.running or any(each.is_steps_write for each in sent)
-    if not page["unnamed"] or is_at_work:
+    if not page["unnamed"] or attempt.record.running or _has_sent(attempt):
         return
     names = quote(", ".join(page["unnamed"]), 200)
     if page["isSame"] and not (attempt.record.messages or attempt.record.revealed):
         hint = "It may turn down files of this kind, size or number."
         raise Refused(f"The page took {names} out of the field, sent nothing, and is as it was.", hint=hint)
     attempt.record.notes.append(f"it may not have kept {names}: not in the field, not named on the page, and not sent")
+
+
+async def _wait_for_sending(attempt: Attempt) -> None:
+    """A widget may draw and send the file by a clock of its own, which settling does not follow."""
+    end = time.monotonic() + min(attempt.timeout, _SECONDS_TO_SEND)
+    while not _has_sent(attempt) and time.monotonic() < end:
+        await asyncio.sleep(0.02)
+    attempt.mark_delivered()
+    await attempt.settle()
+
+
+def _has_sent(attempt: Attempt) -> bool:
+    return any(each.exchange.is_steps_write for each in attempt.browser.network.since(attempt.first_request))
 
 
 async def give_files(attempt: Attempt, field: ElementHandle, paths: Sequence[Path], name: str) -> None:

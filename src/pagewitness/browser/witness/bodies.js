@@ -7,7 +7,7 @@ import { noteMessages } from "./streams.js";
 
 /** @typedef {import("./causes.js").Work} Work */
 
-const SUSPECT = /"(?:errors?|userErrors)"\s*:\s*(?:\[\s*[^\]\s]|[{"t])|"(?:ok|(?:is_?)?success)"\s*:\s*false|"(?:status|type|state|result|outcome)"\s*:\s*"[\w.]{0,30}(?:error|fail|fatal|denied)|^event: ?[\w.:-]{0,30}(?:error|fail|fatal|exception)|(?:^|\x1e)4(?:4[{/]|3[\d/]|2[^"]{0,40}"[^"]{0,40}(?:error|fail|exception))|grpc-status: ?[1-9]|<b>Fatal error/im;
+const SUSPECT = /"(?:errors?|userErrors)"\s*:\s*(?:\[\s*[^\]\s]|[{"t])|"(?:ok|(?:is_?)?success(?:ful)?|succeeded)"\s*:\s*false|"(?:status|type|state|result|outcome)"\s*:\s*"[\w.]{0,30}(?:error|fail|fatal|denied)|^event: ?[\w.:-]{0,30}(?:error|fail|fatal|exception)|(?:^|\x1e)4(?:4[{/]|3[\d/]|2[^"]{0,40}"[^"]{0,40}(?:error|fail|exception))|grpc-status: ?[1-9]|<b>Fatal error/im;
 const READABLE = /^$|^text\/|json|xml$|xml;|grpc|connect\+|multipart\/mixed/;
 /** A longer answer with no sign of an error is data. */
 const MAX_PLAIN = 30_000;

@@ -312,7 +312,7 @@ class Walk {
       if (twins[0].node.name && /^[^#]/.test(address) && !address.startsWith("javascript:") && twins.every(({ element }) => attribute(element, "href") === address)) continue;
       const classes = twins[0].node.hint?.startsWith(".") ? tellingClasses(twins.map(({ element }) => element)) : [];
       twins.forEach(({ element, node }, index) => {
-        if (classes[index] && !node.hint?.includes(classes[index])) node.hint = `${node.hint} ${classes[index]}`;
+        if (classes[index] && !node.hint?.includes(classes[index])) node.hint = [node.hint, classes[index]].filter(Boolean).join(" ");
         if (node.handle && !element.closest("tr") && !(node.beside && twins.every((twin) => twin.node === node || twin.node.beside !== node.beside))) node.context = contextOf(element) || undefined;
       });
     }

@@ -1,11 +1,12 @@
 // Follows causes through requests, and reports who sent them and what may be wrong with their answers.
 
 import { misreadings, readAnswer, readXhrAnswer } from "./bodies.js";
-import { begin, currentCause, drop, enter, finish, originOf } from "./causes.js";
+import { begin, currentCause, drop, enter, enterInput, finish, originOf } from "./causes.js";
 import { apply, listen, now, pristine, tell, watchInstances, wrap } from "./natives.js";
 import { noteAnswers, noteQuestions } from "./questions.js";
 import { watchStorage } from "./storage.js";
 import { carrying, followPromises } from "./timers.js";
+import { sendsUpload } from "./uploads.js";
 
 const then = Promise.prototype.then;
 const POLLING = /EIO=.*transport=polling/;
@@ -32,6 +33,7 @@ function beginRequest(verb, address, body, keepalive = false, began = now()) {
   const method = verb.toUpperCase();
   const url = URL.canParse(address, document.baseURI) ? new URL(address, document.baseURI).href.split("#")[0] : address;
   const label = `${method} ${url.slice(0, 4000)}`;
+  if (sendsUpload(body)) enterInput(false); // Also from a loop that began long before.
   const parent = currentCause();
   const work = begin("request", label, { label });
   const isPoll = work.cause.looping && isHabit(method, url.split("?")[0]);

@@ -10,6 +10,9 @@ export function noteUpload() {
   before = pageMarkup();
 }
 
+/** Whether a request's body has a file, while a step gives some. @param {unknown} body */
+export const sendsUpload = (body) => !!before && (body instanceof FormData ? [...body.values()] : [body]).some((each) => each instanceof Blob);
+
 /** @param {string[]} names @returns {import("./protocol.js").Answer<"readUpload">} */
 export function readUpload(names) {
   const now = pageMarkup();

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from pagewitness.rules.secrets.names import is_secret_name, looks_random, names_secrets
+from pagewitness.rules.secrets.names import is_secret_name, looks_random, mentions_secret, names_secrets
 
 _MAX_CONTAINER = 20_000
 _OPENING = re.compile(r"(?<![\w-])([\w-]{3,80}+)(?:\\{0,7}+[\"'])? ?(?::|=>?) ?(?=[\[{])")
@@ -19,6 +19,8 @@ _RUN = re.compile(r"(?<![\w+/=.-])[\w+/=-]{16,500}+", re.ASCII)
 _FILLER = re.compile(
     r"(?:\[e\d+\]|[\W_]|\b(?:is|was|now|here|below|created|generated|copy|it|code|text|status|alert|definition)\b)*+\Z"
 )
+_LIKE_A_KEY = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[A-Za-z\d]{16}")  # Ids mostly have one case, or a prefix.
+_NAMES_AN_ID = re.compile(r"\b(?:id|ref|reference|number|order|request|commit|hash|fingerprint)\W*(?:is\W*)?$", re.I)
 
 
 def is_secret_inside(name: str, value: str) -> bool:
@@ -50,4 +52,21 @@ def find_in_prose(text: str) -> Iterator[tuple[int, int]]:
             # In data, a comma or a brace ends a pair, and what follows belongs to another name.
             is_joined = not re.search(r"[,;{}]", before[len(name) :])
             if is_joined and is_secret_name(" ".join(name.rpartition("\n")[2].split()[-3:])):
+                yield run.span()
+
+
+def find_after_mention(text: str) -> Iterator[tuple[int, int]]:
+    """The first thing like a key after words about a secret: in their sentence, or under a heading and its help."""
+    done = 0
+    for run in _RUN.finditer(text):
+        if (
+            text.endswith((" ", '"', "(", ">", "`"), 0, run.start())
+            and _LIKE_A_KEY.match(run[0])
+            and looks_random(run[0])
+        ):
+            # In data, each value has a name of its own.
+            before = re.split(r'[{}]|": ?', text[max(done, run.start() - 200) : run.start()])[-1]
+            words = " ".join(re.findall(r"[^\W_]+", " ".join(before.split("\n")[-3:])))
+            done = run.end()
+            if mentions_secret(words) and not _NAMES_AN_ID.search(words):
                 yield run.span()

@@ -19,7 +19,7 @@ NAME_END = r"[(\uff08]| (?:for|of|from|to|on|by) "
 SECRET_NAME = (
     rf"^(?!(?:.* )?(?:{_ORDINARY_TOKEN}|{_ORDINARY_PASSWORD}|(?:boarding|day|season|map) (?:pass|pin))$).*"
     r"(?:pass ?(?:word|wd|wort|code|phrase)|secret|token|credentials?"
-    r"|mot de passe|contraseña|пароль|密码|密碼|密钥|パスワード"
+    r"|mot de passe|contraseña|api schlüssel|(?:clé|clave|chave) (?:de? )?api|пароль|密码|密碼|密钥|パスワード"
     r"|(?:api|access|secret|private|signing|encryption|master|license|licence|subscription|auth|service role) ?key"
     r"|(?:^| )(?:pass|pwd|jwt|bearer|authorization|cookie|t?otp|pin(?: code)?|cv[vc]|csc|ssn|iban|mnemonic|senha"
     r"|(?:card|cc|social security) ?(?:number|num|no)|credit card|(?:security|recovery|backup) code"

@@ -20,6 +20,9 @@ _URL_LOGIN = re.compile(r"://[^/\s:@\"'<>]{0,200}+:(?!\$\{)([^/\s\"'<>]{1,200})@
 _CURL_LOGIN = re.compile(
     r"curl\s[\s\S]{0,300}?(?<![\w-])(?:-u|--user)[ =]\\?[\"']?[^\s:\"']{0,100}+:(?![$<{]|&lt;)([^\s\"'\\<]{1,200}+)"
 )
+_CLIENT_PASSWORD = re.compile(
+    r"(?:(?:mysql|mariadb)\w{0,5} (?:.{0,200}? )?-p|redis-cli (?:.{0,200}? )?-a )(?![$<{&])([^\s\"'\\<]{4,200}+)"
+)
 _SCHEME = re.compile(r"B(?:earer|asic)(?: |%20)([\w+/=.~-]{8,}+)", re.ASCII)
 # The body may be cut short, or have its line ends escaped, or the marks of a diff or a reply before each line.
 _PRIVATE_KEY = re.compile(
@@ -44,7 +47,7 @@ class _Shape(NamedTuple):
 
 
 def find_shapes(text: str) -> Iterator[tuple[int, int]]:
-    for pattern in (_URL_LOGIN, _CURL_LOGIN, _PRIVATE_KEY):
+    for pattern in (_URL_LOGIN, _CURL_LOGIN, _CLIENT_PASSWORD, _PRIVATE_KEY):
         yield from (found.span(1) for found in pattern.finditer(text))
     for found in _SCHEME.finditer(text):
         if looks_random(found[1]) or found[1].endswith("=") or (found[0][1] == "e" and re.search(r"\d", found[1])):
