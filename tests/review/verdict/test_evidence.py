@@ -106,10 +106,14 @@ async def test_a_false_expectation_is_named_and_not_said_to_be_missing(agent, re
 
 
 async def test_data_at_load_speaks_only_for_a_function_that_ran_whole(review, left_after, script, site):
-    edit(script, "  return size", "  if (size === 1) {\n    return '1 order';\n  }\n  return size")
+    edit(
+        script,
+        "  return size",
+        "  const isOne = size === 1;\n  if (isOne) {\n    return '1 order';\n  }\n  return size",
+    )
     await review("start", url=site.url)
 
-    assert "ran only in part" in (await left_after(OPEN, COUNT))["app.js:3-4"]
+    assert "ran only in part" in (await left_after(OPEN, COUNT))["app.js:3-5"]
 
 
 async def test_lines_after_a_throw_have_not_run(agent, review, script, site):
@@ -275,3 +279,35 @@ async def test_a_waived_part_is_in_plain_sight_and_the_review_is_kept(agent, rev
     assert answer(repository, repository.base(None)).text.startswith(
         "OK a review passed on this content, with 1 waived"
     )
+
+
+async def test_a_new_box_is_confirmed_by_its_state_after_a_load(review, left_after, script, site, project):
+    edit(project / "index.html", "<ul>", '<label><input type="checkbox" id="tame" name="tame"> Tame</label>\n<ul>')
+    edit(script, "name: pet.value", "name: pet.value, tame: tame.checked")
+    site.route("POST /pets", "{}")
+    await review("start", url=site.url)
+
+    left = await left_after(OPEN, {"check": "Tame"}, {"click": "Add"}, "reload", {"expect": 'checkbox "Tame"'})
+    assert any('tame "checked"' in why for why in left.values())
+    site.route("/", (project / "index.html").read_text().replace('name="tame"', "checked"), type="text/html")
+    left = await left_after("reload", {"expect": "Tame", "state": "checked"})
+    assert not any("unconfirmed" in why for why in left.values())
+
+
+async def test_a_field_that_is_bound_to_a_model_must_be_confirmed(review, left_after, script, site, project):
+    edit(project / "index.html", "<ul>", '<input class="a" v-model="dog.name" oninput="pet.value = value">\n<ul>')
+    site.route("POST /pets", "{}")
+    await review("start", url=site.url)
+
+    left = await left_after(OPEN, {"fill": "css=.a", "value": "Biscuit"}, {"click": "Add"}, COUNT)
+
+    assert any('name "Biscuit"' in why for why in left.values())
+
+
+async def test_a_new_branch_is_not_shown_by_its_condition(review, left_after, script, site):
+    edit(script, "  return size", '  if (size > 1) {\n    return "many orders";\n  }\n  return size')
+    await review("start", url=site.url)
+
+    assert "never ran" in (await left_after(OPEN, COUNT))["app.js:3-4"]
+    site.route("/pets", '["Rex", "Fido"]')
+    assert await left_after(OPEN, {"expect": "many orders"}) == {}

@@ -12,6 +12,7 @@ from pagewitness.core.text import one_line, quote
 from pagewitness.evidence.bundle.model import Shown, Unproven, Waived
 from pagewitness.replies.rows import describe_fate
 from pagewitness.review.change.endpoints import Endpoint
+from pagewitness.review.live.ticks import written_ticks
 from pagewitness.review.live.trail import Entry, follows_secret, page_of
 from pagewitness.review.live.writes import Written, written_values
 from pagewitness.review.verdict.parts import Part
@@ -66,7 +67,7 @@ class _Weighing:
             elif self._lacks(part.path, part.span, part.where, self._why_not(part)):
                 is_hopeless = not self._reached[part] and (part.steps is not None or part.declares)
                 self._result.base_could_help |= bool(self._claims) and not is_hopeless and not self._false
-        for value in written_values(self._seen.entries):
+        for value in (*written_values(self._seen.entries), *written_ticks(self._seen.entries)):
             self._weigh_value(value)
         pairs = product(self._claims, self._seen.parts)
         self._result.is_inferred = bool(self._result.shown) and not any(starmap(self._shows_new_text, pairs))
@@ -253,7 +254,8 @@ def _passes_on(line: str, name: str) -> bool:
     word = re.escape(name)
     as_key = rf"""["'=]{word}["'\s>]|(?<![\w.])(?<![$>{{]\{{)(?<!\{{\{{ ){word}\s*(?:[:,}}]|=(?![=>])|\.value)"""
     as_member = rf"(?:body|form|data|params|payload|values|input)\.{word}\b|\.{word}\s*=(?!=)"
-    return bool(re.search(f"{as_key}|{as_member}", line, re.IGNORECASE))
+    as_binding = rf"""(?:model|bind:\w+|value|checked)[\w.)\]]*=["'{{][\w.$]*\b{word}["'}}]"""
+    return bool(re.search(f"{as_key}|{as_member}|{as_binding}", line, re.IGNORECASE))
 
 
 def _ran_whole(part: Part) -> bool:

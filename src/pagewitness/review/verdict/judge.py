@@ -70,6 +70,8 @@ def judge(seen: Seen) -> Judgement:
             result.reason += " Nothing seen differs from the base, so this shows a refactoring, and no fix or feature."
         elif result.evidence.is_inferred and seen.replayed.shows_change is None:
             result.reason += " None was tried on the base, so it may hold without the change: `prove` tells."
+        if seen.replayed.false_on_base and (unnoticed := seen.replayed.unnoticed):
+            result.reason += f" They all hold without {count_of(len(unnoticed), 'hunk')}, so look at {unnoticed[0]}."
     return result
 
 

@@ -36,6 +36,8 @@ _DOCSTRING = re.compile(r'(?:\A|:\n)\s*""".*?"""', re.DOTALL)
 _REMARK = re.compile(r"\s*(#(?![\[!])|//|/\*|\*[ /]|\*$|-- |<!--.*-->\s*$)|[\s{}()\[\];,]*$")
 _IMPORT = re.compile(r"\s*(import|from \S+ import|use|require|using|package)\b|.*= require\(")
 _SCRIPT_BLOCK = re.compile(r"<script\b[^>]*>\n(.*?)\n?[ \t]*</script", re.DOTALL | re.IGNORECASE)
+_HANDLER = re.compile(r"\s(?:@|v-on:|on:?)[a-z][\w.|-]*=")
+_CONDITION = re.compile(r"[\s}]*(?:else )?(?:if|elif)\b.*[:{]\s*")
 _SERVED = re.compile(r"(^|/)(src|app|public|static|assets|content|locales?|i18n|lang|translations|messages)/")
 
 Kind = Literal["function", "module", "markup", "style", "file"]
@@ -165,7 +167,9 @@ class _Cutter:
             yield replace(self._part("style", numbers, selector, selector), conditions=conditions)
 
     def _markup(self, numbers: set[int]) -> Iterator[Part]:
-        for run in runs_of(sorted(numbers)):
+        """A handler that was never called is a part of its own, as it is in a script."""
+        uncalled = {one for one in numbers & self._coverage.never_called if _HANDLER.search(self._lines[one - 1])}
+        for run in (*runs_of(sorted(numbers - uncalled)), *runs_of(sorted(uncalled))):
             yield self._part("markup", run, "", self._text(run))
 
     def _code(self, numbers: set[int]) -> Iterator[Part]:
@@ -188,8 +192,15 @@ class _Cutter:
             text = self._text([*own, *span] if len(span) <= _SHORT_FUNCTION else own)
             is_callback = is_uncalled and (function, False) in groups
             part = self._part("function", own, "" if is_callback else function.name, text)
-            part = replace(part, steps=frozenset()) if is_uncalled else part
+            part = replace(part, steps=frozenset()) if is_uncalled or self._only_tested(own) else part
             yield replace(part, declares=self._declared(head_of(self._lines, function)), routes=self._routes(function))
+
+    def _only_tested(self, numbers: list[int]) -> bool:
+        """Of a new branch, only the condition ran."""
+        ran = [number for number in numbers if self._coverage.steps.get(number)]
+        is_new = all(number in self._file.added and number not in self._file.replaced for number in ran)
+        was_skipped = any(self._coverage.ran.get(number) is False for number in numbers)
+        return was_skipped and is_new and all(_CONDITION.fullmatch(self._lines[number - 1]) for number in ran)
 
     def _function_of(self, number: int) -> Function | None:
         if number not in self._file.added:
