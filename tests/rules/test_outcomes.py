@@ -435,7 +435,7 @@ def test_a_logged_error_is_a_bug_by_its_class(name, is_bug):
         ("a.pdf", "<html>Log in</html>", "holds a web page"),
         ("a.xls", "<html><table><td>1</table></html>", ""),
         ("a.html", SHELL, ""),
-        ("a.csv", "", ""),
+        ("a.csv", "", "is empty"),
     ],
 )
 def test_a_download_must_hold_what_its_name_promises(name, content, fault):

@@ -12,7 +12,9 @@ _NEVER_HTML = (".pdf", ".csv", ".json", ".zip", ".xlsx", ".docx", ".png", ".jpg"
 
 def fault_in_download(name: str, content: str, errors: Mapping[str, str]) -> str:
     """`errors` has the body of each request that failed meanwhile, with how to name that request."""
-    if content and content in errors:
+    if not content:
+        return "is empty"
+    if content in errors:
         return f"holds the error of {errors[content]}"
     if content in ("[object Object]", "[object Promise]", "[object Response]", "undefined"):
         return f"holds only {content}"
