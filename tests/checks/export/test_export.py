@@ -12,7 +12,7 @@ from pagewitness.checks.export import dialects
 from pagewitness.checks.export.dialects import Python, TypeScript
 from pagewitness.checks.export.playwright_test import export_check
 from pagewitness.checks.format.loader import Loader
-from pagewitness.checks.format.lock import Lock, Recorded
+from pagewitness.checks.format.lock import Lock, Recorded, RecordedElement
 from pagewitness.core.errors import BadInput
 
 TOUR = Path(__file__).parents[1] / "tour"
@@ -86,3 +86,14 @@ def test_each_helper_comes_with_all_that_it_needs(tmp_path):
     assert said[0] == "All checks passed!\n"
     assert "Cannot find module '@playwright/test'" in said[1]  # It did check them.
     assert set(re.findall(r"Cannot find name '(\w+)'", said[1])) <= {"process"}
+
+
+def test_a_summary_is_not_looked_for_as_a_button(tmp_path):
+    file = tmp_path / "a.check.yaml"
+    file.write_text("- click: Hours\n- expect: Open")
+    element = RecordedElement(target='button "Hours"', role="button", name="Hours", fingerprint={"tag": "summary"})
+    lock = Lock(steps=[Recorded(step={"click": "Hours"}, target=element)])
+
+    code = export_check(Loader().load(file), lock, "python", tmp_path, str)
+
+    assert 'page.locator("summary").filter(has_text=whole("Hours")).click()' in code

@@ -176,6 +176,10 @@ class Expressions:
         """`finder` is the helper for plain text. `alone` lets a role's word mean the role. `known` is what it was."""
         code = self.code
         match target.kind:
+            case "role" | "text" if known and known.name and known.fingerprint.get("tag") == "summary":
+                # It is a button to us, and has no role in Playwright.
+                summaries = code.method(scope, "locator", code.text("summary"))
+                return code.method(summaries, "filter", has_text=self.pattern("whole", escape_stars(known.name)))
             case "role":
                 return self._by_role(scope, target.role, self._whole(target))
             case "text" if target.role and alone:

@@ -53,5 +53,6 @@ class StoredValues:
         is_new = any(row.kind == "inserted" for _, row, _ in places)
         self.created += [value for _, value in fixed[:1]] if is_new and not varying else []
         steps = [*varying, *(step for step, _ in fixed)][:_MAX_SUGGESTED]
-        notes = [f"For an `expect_stored` of {quote(value, 60)}, save again with it as `unique`." for value in once[:1]]
+        advice = "changes no row, so an `expect_stored` of it fails: save with it as `unique`, or add ${unique} to it."
+        notes = [f"To write {quote(value, 60)} a second time {advice}" for value in once[:1]]
         return steps, [] if steps else notes
