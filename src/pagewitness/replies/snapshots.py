@@ -101,6 +101,12 @@ def _options(node: Node) -> list[str]:
     return [*names, *([f"… {count_of(more, 'more option')}"] if more else [])]
 
 
+def _is_selected(option: str, node: Node) -> bool:
+    """A value that is no one option lists several."""
+    value = node.get("value", "")
+    return option == value or (value not in node["options"] and f", {option}, " in f", {value}, ")
+
+
 def _scalar(text: str) -> str:
     text = clip(text, _MAX_TEXT)
     is_plain = _PLAIN_YAML.fullmatch(text) and "ref=" not in text and re.search(r"[^\W\d]", text)
@@ -128,7 +134,7 @@ def as_yaml(rows: Sequence[Row], *, boxes: bool = False) -> list[str]:
         words = ["generic" if role == "clickable" else role, *([quote(name, 900)] if name else [])]
         below = [f"/url: {_url(href[0])}"] if role == "link" and (href := row.details.get("href")) else []
         below += [f"/hint: {quote(node['hint'], 200)}"] if node.get("hint") else []
-        below += [f"option {quote(each, 200)}{' [selected]' * (each == value)}" for each in _options(node)]
+        below += [f"option {quote(each, 200)}{' [selected]' * _is_selected(each, node)}" for each in _options(node)]
         opens = bool(below) or id(row) in holders
         below += [f"text: {_scalar(value)}"] if opens and value and "options" not in node else []
         ending = ":" if opens else f": {_scalar(value)}" if value else ""

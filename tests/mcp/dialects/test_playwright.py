@@ -140,3 +140,11 @@ async def test_the_policy_and_a_persons_control_hold_for_every_kind_of_input(dia
         assert 'heading "Held"' in await call("browser_snapshot")
         assert "A person has control" in await call.fails("browser_mouse_wheel", deltaY=1)
         assert "A person has control" in await call.fails("browser_tabs", action="new")
+
+
+async def test_a_snapshot_marks_each_selected_option(call, site):
+    html = "<select multiple aria-label=Days><option>Mon<option selected>Tue<option selected>Wed</select>"
+
+    reply = await call("browser_navigate", url=site.serve(html))
+
+    assert re.findall(r'option "(\w+)" \[selected', reply) == ["Tue", "Wed"]
