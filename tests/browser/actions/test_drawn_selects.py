@@ -173,3 +173,18 @@ async def test_a_branch_on_a_path_is_unfolded_and_not_chosen(agent):
 
     assert (await agent.act({"select": "Plan", "values": ["Docs", "Work"]})).startswith("OK")
     assert await agent.value_of("() => shown.textContent") == "Work"
+
+
+def roleless(name: str) -> str:
+    return f"""<div style="border:1px solid; width:200px; cursor:pointer" tabindex=0 onclick="{name}List.hidden = false">
+        <span id={name}>Choose</span></div><div id={name}List hidden style="{FLOATING}"
+        onclick="{name}.textContent = event.target.textContent; hidden = true"><div>Free</div><div>Team</div></div>"""
+
+
+async def test_a_label_that_is_tied_to_nothing_stands_for_the_one_select_beside_it(agent):
+    await agent.show(f"""<div><label><span>Plan</span></label>{roleless("one")}</div>
+        <div><label>Pair</label>{roleless("two")}{roleless("three")}</div>""")
+
+    assert (await agent.act({"select": "Plan", "value": "Team"})).startswith("OK")
+    assert (await agent.act({"select": "Pair", "value": "Team", **QUICK})).startswith("FAILED")
+    assert await agent.value_of("() => [one, two, three].map((each) => each.textContent).join()") == "Team,Choose,Choose"

@@ -144,3 +144,11 @@ async def test_a_target_is_awaited_while_the_apps_code_is_still_loading(agent_wi
     await agent.value_of("() => { import('/app.js'); setTimeout(() => fetch('/release'), 1500) }")
 
     assert (await agent.act({"hover": "Ready"})).startswith("OK")
+
+
+@pytest.mark.parametrize(("motion", "is_spinner"), [("animation: turn 1s infinite", True), ("", False)])
+async def test_an_icon_is_a_spinner_only_if_it_moves(agent, motion, is_spinner):
+    await agent.show(f"""<style>@keyframes turn {{ to {{ rotate: 1turn }} }}</style><h1>Orders</h1>
+        <div class=base-loading><svg width=16 height=16 style="{motion}"><path d="M0 0h16v16z"/></svg></div>""")
+
+    assert ("spinner" in await agent.act({"expect_no": "Overdue", "timeout": 0.2})) is is_spinner

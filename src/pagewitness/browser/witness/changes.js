@@ -202,10 +202,15 @@ function note(records) {
   waiter.wake?.();
 }
 
+/** The place that is kept for a spinner may show an arrow meanwhile. @param {Element} element */
+const isStillIcon = (element) =>
+  !!element.querySelector("svg") && !element.textContent?.trim() && !element.querySelector("animate, animateTransform") &&
+  !element.getAnimations({ subtree: true }).some((each) => each.effect?.getTiming().iterations === Infinity);
+
 /** @param {Element} element */
 function saysBusy(element) {
   const text = element.childElementCount < 4 ? tidy(element.textContent ?? "") : "";
-  const marked = element.matches(BUSY) || BUSY_CLASS.test(attribute(element, "class"));
+  const marked = element.matches(BUSY) || (BUSY_CLASS.test(attribute(element, "class")) && !isStillIcon(element));
   return (marked || (text.length < 60 && BUSY_TEXT.test(text))) && isVisible(element);
 }
 

@@ -210,6 +210,10 @@ function fieldBeside(text, want) {
     const suited = census(block).elements.filter((each) => SUITS[want]?.(each) && (isVisible(each) || want === "upload"));
     const fields = want === "select" ? suited.filter((each) => !suited.includes(selectAround(each) ?? text)) : suited;
     if (fields.length) return fields.length === 1 && (steps === 0 || !nameOf(fields[0]) || holderOf(fields[0])?.element === holderOf(text)?.element && holderOf(text)?.kind === "row") ? fields[0] : text;
+    // A drawn select may have no role at all, under a label that is tied to nothing.
+    const label = want === "select" && text.closest("label");
+    const drawn = label ? census(block).elements.filter((each) => !holds(label, each) && !holds(each, label) && shownRole(each) === "clickable" && isVisible(each)) : [];
+    if (drawn.length) return drawn.every((each) => holds(drawn[0], each)) ? drawn[0] : text;
   }
   return text;
 }
