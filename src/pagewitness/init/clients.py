@@ -91,7 +91,8 @@ CLIENTS = {
         "gemini",
         (".gemini", "GEMINI.md"),
         ".gemini/settings.json",
-        "starts the server only once you trust the folder, and asks you to approve its tools.",
+        "starts the server only once you trust the folder, and asks you to approve its tools. "
+        "If you set mcp.allowed, add pagewitness to it; if context.fileName, add AGENTS.md.",
         own_rules="GEMINI.md",
         reference="${NAME}",
     ),
