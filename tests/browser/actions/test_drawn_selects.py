@@ -176,7 +176,7 @@ async def test_a_branch_on_a_path_is_unfolded_and_not_chosen(agent):
 
 
 def roleless(name: str) -> str:
-    return f"""<div style="border:1px solid; width:200px; cursor:pointer" tabindex=0 onclick="{name}List.hidden = false">
+    return f"""<div style="border:1px solid; width:200px; cursor:pointer" onclick="{name}List.hidden = false">
         <span id={name}>Choose</span></div><div id={name}List hidden style="{FLOATING}"
         onclick="{name}.textContent = event.target.textContent; hidden = true"><div>Free</div><div>Team</div></div>"""
 
@@ -187,4 +187,6 @@ async def test_a_label_that_is_tied_to_nothing_stands_for_the_one_select_beside_
 
     assert (await agent.act({"select": "Plan", "value": "Team"})).startswith("OK")
     assert (await agent.act({"select": "Pair", "value": "Team", **QUICK})).startswith("FAILED")
-    assert await agent.value_of("() => [one, two, three].map((each) => each.textContent).join()") == "Team,Choose,Choose"
+    assert (
+        await agent.value_of("() => [one, two, three].map((each) => each.textContent).join()") == "Team,Choose,Choose"
+    )

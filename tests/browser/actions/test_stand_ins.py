@@ -39,3 +39,24 @@ async def test_a_widget_may_have_taken_the_id_of_its_field(agent):
 
     assert (await agent.act({"fill": "Title", "value": "Dune"})).startswith("OK")
     assert await agent.value_of("() => inner.value") == "Dune"
+
+
+async def test_a_label_leads_to_the_box_around_its_hidden_opener(agent):
+    await agent.show(f"""<label for=plan>Plan</label>
+        <div id=box style="width:200px; border:1px solid; cursor:pointer; display:flex">
+        <input id=plan readonly aria-haspopup=listbox hidden><span id=shown>Choose</span>
+        <div role=button aria-haspopup=listbox aria-label=Open style="width:20px; height:18px"></div></div>{LIST}
+        <script>box.onclick = () => list.hidden = !list.hidden;
+        list.onclick = ({{target}}) => {{ shown.textContent = target.textContent; box.click() }}</script>""")
+
+    assert (await agent.act({"select": "Plan", "value": "Team"}, {"select": "Open", "value": "Free"})).startswith("OK")
+    assert await agent.value_of("() => shown.textContent") == "Free"
+
+
+async def test_a_loose_label_says_more_than_a_placeholder(agent):
+    await agent.show("""<div><label><span>Size</span></label><div><input id=size placeholder="Please input"></div></div>
+        <div><p><b>Find</b></p><div><input placeholder=Search></div></div>""")
+
+    assert (await agent.act({"fill": "Size", "value": "9"})).startswith("OK")
+    assert await agent.value_of("() => size.value") == "9"
+    assert (await agent.act({"fill": "Find", "value": "9", **QUICK})).startswith("FAILED")

@@ -58,6 +58,9 @@ function isFramed(element) {
 /** The box that a person takes for the control. Its text field is often only a part of that. @param {Element} control */
 function shellOf(control) {
   const face = faceOf(control) ?? control;
+  const around = parentOf(control);
+  // An arrow that opens the list stands beside the choice.
+  if (around && roleOf(control) === "button" && !textOf(control) && isClickable(around) && isFramed(around) && box(around).height <= box(control).height + PADDING) return around;
   let shell = face;
   for (let steps = 0; control.localName === "input" && steps < 5 && !isFramed(shell); steps++) {
     const parent = parentOf(shell);

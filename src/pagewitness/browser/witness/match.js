@@ -206,13 +206,15 @@ function prefer(elements, want) {
 
 /** A field with no label goes by the text beside it, when that text has only one. @param {Element} text @param {Want} want */
 function fieldBeside(text, want) {
+  const label = text.closest("label");
+  // A label that is tied to nothing says more than a placeholder.
+  const isUnnamed = (/** @type {Element} */ field) => !nameOf(field) || (!!label && !label.control && nameOf(field) === attribute(field, "placeholder"));
   for (let block = /** @type {Element | null} */ (text), steps = 0; block && steps < 3; block = parentOf(block), steps++) {
     const suited = census(block).elements.filter((each) => SUITS[want]?.(each) && (isVisible(each) || want === "upload"));
     const fields = want === "select" ? suited.filter((each) => !suited.includes(selectAround(each) ?? text)) : suited;
-    if (fields.length) return fields.length === 1 && (steps === 0 || !nameOf(fields[0]) || holderOf(fields[0])?.element === holderOf(text)?.element && holderOf(text)?.kind === "row") ? fields[0] : text;
-    // A drawn select may have no role at all, under a label that is tied to nothing.
-    const label = want === "select" && text.closest("label");
-    const drawn = label ? census(block).elements.filter((each) => !holds(label, each) && !holds(each, label) && shownRole(each) === "clickable" && isVisible(each)) : [];
+    if (fields.length) return fields.length === 1 && (steps === 0 || isUnnamed(fields[0]) || holderOf(fields[0])?.element === holderOf(text)?.element && holderOf(text)?.kind === "row") ? fields[0] : text;
+    // A drawn select may have no role at all.
+    const drawn = label && want === "select" ? census(block).elements.filter((each) => !holds(label, each) && !holds(each, label) && shownRole(each) === "clickable" && isVisible(each)) : [];
     if (drawn.length) return drawn.every((each) => holds(drawn[0], each)) ? drawn[0] : text;
   }
   return text;

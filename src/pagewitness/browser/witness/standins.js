@@ -1,7 +1,7 @@
 // The widget that a library draws in place of a field that it has hidden. The label still points at the hidden one.
 
 import { census, holds, labelsOf, nearest, parentOf, referenced } from "./dom.js";
-import { inputType, roleOf, takesText } from "./roles.js";
+import { inputType, roleOf, shownRole, takesText } from "./roles.js";
 import { isVisible } from "./sight.js";
 
 /** The select that a search field, or a hidden native select, is a part of. @param {Element} field */
@@ -28,5 +28,6 @@ export function standInFor(label) {
   const field = label.control;
   if (!field) return referenced(label, "for").map(onlyFieldIn)[0] ?? null;
   if (field.localName !== "select" && !takesText(field)) return null;
-  return selectAround(field) ?? unlabelledFieldIn(field.nextElementSibling) ?? unlabelledFieldIn(field.previousElementSibling);
+  const opener = field.hasAttribute("aria-haspopup") ? nearest(parentOf(field), (each) => shownRole(each) === "clickable" && !holds(each, label) && isVisible(each)) : null;
+  return selectAround(field) ?? opener ?? unlabelledFieldIn(field.nextElementSibling) ?? unlabelledFieldIn(field.previousElementSibling);
 }
