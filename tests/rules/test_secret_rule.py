@@ -192,7 +192,9 @@ def test_an_environment_gives_its_secrets_and_not_its_settings():
     assert redactor.text(f"{RANDOM} plum-42 /shop 3000 {RANDOM[::-1]}") == f"••• ••• /shop 3000 {RANDOM[::-1]}"
 
 
-@pytest.mark.parametrize("piece", ["a", "ey", "token=", "key=", 'key:"', "\\", "://a:", PEM, 'name="ab"', "%26ab%3D"])
+@pytest.mark.parametrize(
+    "piece", ["a", "A2", "password ", "ey", "token=", "key=", 'key:"', "\\", "://a:", PEM, 'name="ab"', "%26ab%3D"]
+)
 def test_a_text_made_to_stall_a_pattern_is_got_through(piece):
     assert Redactor().text(piece * (20_000 // len(piece)) + " ?token=abc").endswith("•••")
 
@@ -254,3 +256,29 @@ def test_a_complaint_about_a_password_is_no_password():
     data = {"errors": {"password": "Is too short", "token": "abc"}}
 
     assert Redactor().data(data) == {"errors": {"password": "Is too short", "token": "•••"}}
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ('"Enter this code instead:"\n"{}"', "N5XW4ZDFOJTHK3DQ" + "MFZXG53POJSDEMRT"),
+        ("Scan it, or type {}.", "N5XW 4ZDF OJTH K3DQ MFZX G53P OJSD EMRT"),
+        ('alert "Password for bob@example.test has been reset to {}"', "r7Kp2mXw9QzL"),
+        ("Temporary password for Bob is <b>{}</b>. Change it.", "k#7Tq2!vB9"),
+    ],
+)
+def test_a_seed_and_a_made_up_password_are_masked(text, secret):
+    assert Redactor().text(text.format(secret)) == text.format("•••")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Password changed for JohnDoe1985 on Windows11",
+        "Password reset failed. Request id: r7Kp2mXw9QzL",
+        "Checksum 2A3B4C5D6E7F2A3B4C5D6E7F7F6E5D4C",
+        "Order 01ARZ3NDEKTSV4RRFFQ69G5FAV",
+    ],
+)
+def test_names_and_ids_are_no_seeds_or_passwords(text):
+    assert Redactor().text(text) == text

@@ -7,7 +7,13 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeVar, cast
 
-from pagewitness.rules.secrets.contexts import find_after_mention, find_in_containers, find_in_prose, is_secret_inside
+from pagewitness.rules.secrets.contexts import (
+    find_after_mention,
+    find_given_passwords,
+    find_in_containers,
+    find_in_prose,
+    is_secret_inside,
+)
 from pagewitness.rules.secrets.forms import beginnings_of, spaced_forms, written_forms
 from pagewitness.rules.secrets.learning import handed_out
 from pagewitness.rules.secrets.names import is_secret, is_secret_variable, looks_random, names_secrets
@@ -112,7 +118,14 @@ class Redactor:
         """Where the secrets are, in order and apart."""
         found = list(self._find_known(text))
         if len(text) > 6 and not known_only:
-            finders = (find_pairs, find_in_containers, find_in_prose, find_after_mention, find_shapes)
+            finders = (
+                find_pairs,
+                find_in_containers,
+                find_in_prose,
+                find_after_mention,
+                find_given_passwords,
+                find_shapes,
+            )
             guessed = (span for find in finders for span in find(text))
             found += [(start, end) for start, end in guessed if text[start:end] not in self._own]
         merged: list[tuple[int, int]] = []

@@ -36,6 +36,8 @@ _LINK = re.compile(
     r"(?:[\w-]{1,19}+/)?([\w-]{20,}+)",
     re.ASCII,
 )
+# An authenticator's seed is Base32, which hexadecimal and most ids are not.
+_SEED = re.compile(r"(?<![\w+/=-])((?:[A-Z2-7]{32}){1,2}|[A-Z2-7]{52}|[A-Z2-7]{4}(?: [A-Z2-7]{4}){7})(?![\w+/-])")
 _CUT_OFF = re.compile(r"(?<![A-Za-z0-9])(eyJ|[A-Za-z][\w-]{1,14}?[_-])[\w.-]{12,2000}+$")
 
 
@@ -49,6 +51,7 @@ class _Shape(NamedTuple):
 def find_shapes(text: str) -> Iterator[tuple[int, int]]:
     for pattern in (_URL_LOGIN, _CURL_LOGIN, _CLIENT_PASSWORD, _PRIVATE_KEY):
         yield from (found.span(1) for found in pattern.finditer(text))
+    yield from find_seeds(text)
     for found in _SCHEME.finditer(text):
         if looks_random(found[1]) or found[1].endswith("=") or (found[0][1] == "e" and re.search(r"\d", found[1])):
             yield found.span(1)
@@ -60,6 +63,12 @@ def find_shapes(text: str) -> Iterator[tuple[int, int]]:
             yield from ((start + first, start + last) for first, last in spans)
         if (line := _KEY_LINE.fullmatch(text, start, min(end, start + 72))) and looks_random(line[1]):
             yield line.span(1)
+
+
+def find_seeds(text: str) -> Iterator[tuple[int, int]]:
+    for found in _SEED.finditer(text):
+        if re.search(r"\d", found[1]) and re.search("[G-Z]", found[1]) and _entropy(found[1]) > 3:
+            yield found.span(1)
 
 
 @lru_cache(maxsize=2048)
