@@ -465,3 +465,32 @@ def test_a_part_or_a_job_that_did_not_work_is_quoted(request_line, body, doubt):
 
 def test_a_download_of_an_object_that_was_not_serialized_is_faulty():
     assert fault_in_download("users.csv", "[object Object]", {}) == "holds only [object Object]"
+
+
+@pytest.mark.parametrize(
+    ("sent", "answer", "doubt"),
+    [
+        ({"name": "Grace"}, {"id": 1, "name": "Ada"}, 'name: "Ada", not "Grace"'),
+        ({"user": {"bio": "Hello"}}, {"data": {"id": 1, "bio": None}, "ok": True}, 'bio: null, not "Hello"'),
+        ({"name": " grace & co"}, {"id": 1, "name": "Grace &amp; Co."}, ""),
+        ({"version": 1, "etag": "a1b2c3d4e5", "due": "1/2/27"}, {"id": 1, "version": 2, "etag": "f", "due": "x"}, ""),
+        ({"password": "hunter", "name": "Ada"}, {"id": 1, "password": None}, ""),
+    ],
+)
+def test_a_field_that_comes_back_with_other_words_is_told(sent, answer, doubt):
+    assert decide(seen(body=answer, sent_text=json.dumps(sent))).doubt == doubt
+
+
+@pytest.mark.parametrize(
+    ("answer", "text", "outcome"),
+    [
+        ({"code": "COUPON_NOT_FOUND"}, "That promo code isn't valid.", "refused"),
+        ({"code": "COUPON_NOT_FOUND"}, "Something went wrong", "failed"),
+        ({"message": "Cannot POST /api/coupons"}, "That promo code isn't valid.", "failed"),
+        ({"error": "Unknown address"}, "That promo code isn't valid.", "failed"),
+    ],
+)
+def test_a_404_that_names_its_routes_subject_is_explained_in_any_words(answer, text, outcome):
+    page = Aftermath((Notice(text, tone="bad"),))
+
+    assert decide(seen("POST /api/coupons", 404, answer), page=page).outcome == outcome

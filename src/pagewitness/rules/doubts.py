@@ -8,8 +8,10 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from html import unescape
 from itertools import islice
 from typing import Any
+from urllib.parse import unquote_plus
 
 from pagewitness.core.facts import Exchange
 from pagewitness.core.text import clip
@@ -17,6 +19,7 @@ from pagewitness.rules import signs
 from pagewitness.rules.envelopes import is_socket
 from pagewitness.rules.markup import alarm_in, is_markup, is_whole_page, text_of, title_of
 from pagewitness.rules.payloads import parsed, payloads_in
+from pagewitness.rules.secrets.names import is_secret_name
 from pagewitness.rules.words.messages import claims_success, may_be_bad_news, says_failure
 
 _MAX_FIELDS = 3
@@ -73,6 +76,31 @@ def failure_in_read(body: str, exchange: Exchange) -> str:
     found = (each for payload in islice(payloads_in(body), _MAX_NODES) for each in _failures(payload.value, 0))
     is_file = exchange.url.partition("?")[0].endswith(".json")  # Such as a page's translations.
     return "" if is_file else ", ".join(list(dict.fromkeys(found))[:_MAX_FIELDS])
+
+
+def other_value_in(body: str, sent: str) -> str:
+    """A field that comes back with other words than were sent. `sent` has its URL escapes undone."""
+    asked, answer = (_record_in(parsed(text)) if len(text) <= 5 * _MAX_UNKNOWN else {} for text in (sent, body))
+    for key, value in asked.items():
+        kept = answer.get(key, value)
+        is_words = isinstance(value, str) and re.search(r"[^\W\d]", value) and not _TOKEN.fullmatch(value)
+        if is_words and isinstance(kept, str | None) and not is_secret_name(key) and _differs(value, kept or ""):
+            return f"{clip(key, 30)}: {_quoted(kept)}, not {_quoted(value)}"
+    return ""
+
+
+def _record_in(value: Any) -> dict[str, Any]:
+    """Without a wrapper such as `data`."""
+    if not isinstance(value, dict):
+        return {}
+    inner = next(iter(value.values())) if len(value) == 1 else value.get("data")
+    return inner if isinstance(inner, dict) else value
+
+
+def _differs(sent: str, kept: str) -> bool:
+    """A server may trim, escape or add to a text."""
+    first, second = (re.sub(r"[\W_]", "", unescape(text)).casefold() for text in (sent, unquote_plus(kept)))
+    return first not in second
 
 
 def has_id(body: str) -> bool:

@@ -84,11 +84,21 @@ def _asks_about(text: str, sent: str) -> bool:
 
 def names_what_is_missing(page: Aftermath, answer: str) -> bool:
     """The page's bad news is about a thing that a 404 names, apart from its address."""
-    if not isinstance(parsed(answer), dict):
-        return False
-    named = _words_of(re.sub(r'"[^"]*/[^"]*"|"\w+"\s*:', " ", answer[:2000])) - _OF_ANY_404
+    named = _named_in_404(answer)
     bad = [each.text for each in page.notices if len(each.text) <= _SHORT and may_be_bad_news(each.text)]
     return any(named & _words_of(text) for text in bad if not is_vague_failure(text))
+
+
+def names_subject_of(path: str, answer: str) -> bool:
+    """A 404 that says `COUPON_NOT_FOUND` at `/coupons` comes from a route that is there."""
+    subjects = {word.removesuffix("s") for word in _words_of(path)}
+    return any(word.removesuffix("s") in subjects for word in _named_in_404(answer))
+
+
+def _named_in_404(answer: str) -> set[str]:
+    if not isinstance(parsed(answer), dict):
+        return set()
+    return _words_of(re.sub(r'"[^"]*/[^"]*"|"\w+"\s*:', " ", answer[:2000])) - _OF_ANY_404
 
 
 def reports_figures(page: Aftermath, answer: str) -> bool:

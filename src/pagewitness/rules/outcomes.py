@@ -11,11 +11,18 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from pagewitness.core.facts import Exchange, Flag, RequestOutcome
 from pagewitness.core.requests import short_url
 from pagewitness.core.text import quote
-from pagewitness.rules.doubts import doubt_in, failure_in_read, has_id
+from pagewitness.rules.doubts import doubt_in, failure_in_read, has_id, other_value_in
 from pagewitness.rules.envelopes import Envelope, envelope_in, is_socket, messages_in, without_echo
 from pagewitness.rules.frameworks import asks_for_query_text, awaits_approval
 from pagewitness.rules.markup import is_empty_shell, is_login_form, is_whole_page, title_of
-from pagewitness.rules.notices import Aftermath, complains, names_what_is_missing, quotes_server, reports_figures
+from pagewitness.rules.notices import (
+    Aftermath,
+    complains,
+    names_subject_of,
+    names_what_is_missing,
+    quotes_server,
+    reports_figures,
+)
 from pagewitness.rules.payloads import parsed
 from pagewitness.rules.streams import cut_short
 from pagewitness.rules.words.actions import asks_who_is_there, is_login_page, logs_in, logs_out, may_end_at_login
@@ -47,7 +54,7 @@ class Observed:
     is_prefetch: bool = False
     is_stream: bool = False
     is_whole: bool = False  # A stream's body was read until the server ended it.
-    is_html: bool = False  # Where a script or a style sheet was asked for.
+    is_html: bool = False  # Where a script, a style sheet or an image was asked for.
     wants_json: bool = False  # By its `Accept` header, or by how the page read the answer.
     is_called_off: bool = False  # A later input made the page abort it, and the page stayed.
     is_left: bool = False  # Its page is gone.
@@ -168,7 +175,7 @@ def _error(seen: Observed, page: Aftermath) -> str | None:
     if seen.is_whole and cut_short(seen.body) == "surely":
         return f"{sent.status} with a stream that ended unfinished"
     if seen.is_html:
-        return f"{sent.status} with HTML, not a {sent.kind}"
+        return f"{sent.status} with HTML, not {'an' if sent.kind == 'image' else 'a'} {sent.kind}"
     return None
 
 
@@ -199,7 +206,7 @@ def _doubt(seen: Observed) -> str:
     # A script follows a redirect unseen, and takes whatever it ends in for a success.
     if seen.sent_on_to and 300 <= (sent.status or 0) < 400:
         return f"to {short_url(seen.sent_on_to[-1], seen.page_url)} {doubt}".strip()
-    return doubt
+    return doubt or other_value_in(seen.body, seen.sent_text)
 
 
 def _asks_for_page(url: str) -> bool:
@@ -296,7 +303,9 @@ def _is_refusal(seen: Observed, page: Aftermath) -> bool:
     if quotes_server(page, [*messages_in(seen.body, sent), *([seen.envelope.message] if seen.envelope else [])]):
         return True
     if seen.status in _NO_SUCH_ROUTE:
-        return seen.status == 404 and names_what_is_missing(page, seen.body)
+        is_known = names_subject_of(_path_of(sent.url), seen.body)
+        is_told = is_known and complains(page, seen.body, seen.status, sent=seen.sent_text, is_login=False)
+        return seen.status == 404 and (is_told or names_what_is_missing(page, seen.body))
     if seen.status == 415 and seen.digest is not None and "base64" not in seen.sent_text:
         return False  # The user chooses the type of a file, and of nothing else.
     if reports_figures(page, seen.body):

@@ -56,3 +56,19 @@ async def test_an_error_that_is_caught_and_logged_is_a_problem_if_it_broke_the_p
 
     assert reply.startswith(outcome), reply
     assert ("(caught and logged)" in reply) == (outcome == "PROBLEM")
+
+
+async def test_an_image_that_is_answered_with_html_is_a_problem(agent, site):
+    site.serve("<div id=root></div>", "/a.png")
+    site.route("/pixel", "", type="text/html")
+
+    assert "! GET /a.png -> 200 with HTML, not an image" in await agent.show("Hi<img src=/a.png alt=Ada>")
+    assert (await agent.show("Hi<img src=/pixel alt=''>")).startswith("OK")
+
+
+async def test_a_read_that_is_sent_over_and_over_is_told(agent, site, monkeypatch):
+    monkeypatch.setattr("pagewitness.rules.floods.FLOOD_SECONDS", 600)
+    site.route("/orders", "[]")
+    await agent.show("<button onclick=\"for (let n = 0; n < 25; n++) fetch('/orders')\">Show</button>")
+
+    assert "GET /orders was sent 20 times or more" in await agent.act({"click": "Show"})

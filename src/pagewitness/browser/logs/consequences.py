@@ -23,6 +23,7 @@ from pagewitness.rules.addresses import is_for_favicon
 from pagewitness.rules.caps import gravest, weight_of
 from pagewitness.rules.charsets import logged_text_of
 from pagewitness.rules.envelopes import gist_of
+from pagewitness.rules.floods import FLOOD, FLOOD_SECONDS
 from pagewitness.rules.frameworks import is_optional_socket, is_polling_transport, is_tooling
 from pagewitness.rules.notices import Aftermath
 from pagewitness.rules.outcomes import SCRIPTED, Decision, Observed, are_twins, decide, name_of, page_may_explain
@@ -55,12 +56,17 @@ class Consequences:
         self._last_write = 0.0  # On the page's clock.
         self._dropped = 0
         self._done: list[Exchange] = []
+        self._floods: list[Finding] = []
         self._recent_writes: deque[Observed] = deque(maxlen=100)
         self._explained: dict[tuple[object, ...], float] = {}  # When each kind of refusal was first explained.
 
     def note(self, entry: Entry) -> None:
         """There is news of this request."""
         sent = entry.exchange
+        if entry.is_untold_flood and self._browser.is_app(sent.url, entry.page_url):
+            entry.is_untold_flood = False
+            summary = f"{name_of(sent, entry.page_url)} was sent {FLOOD} times or more within {FLOOD_SECONDS} s"
+            self._floods = [*self._floods[:_DETAILED], Finding("warning", "repeat", summary)]
         if sent.is_write and not is_polling_transport(sent.url) and not (entry.report and entry.report.is_poll):
             self._last_write = max(self._last_write, entry.began)
         if not sent.is_write and not entry.may_have_failed:
@@ -126,7 +132,7 @@ class Consequences:
         """Decide all that has ended. A loop that began before `since`, on the page's clock, is background."""
         held_back = await self.questions.held_back(self._last_write)
         if not (self._waiting or self._sockets):
-            return [*held_back, *self.questions.take_lost()]
+            return [*held_back, *self._take_ready()]
         sockets = list(self._sockets)
         entries = sorted(self._waiting.values(), key=lambda each: each.exchange.id)
         detailed = {each.exchange.id for each in gravest(entries, _DETAILED, lambda each: weight_of(each.exchange))}
@@ -143,7 +149,11 @@ class Consequences:
         if self._dropped:
             findings.append(Finding("warning", "request", f"{count_of(self._dropped, 'more failed request')} left out"))
             self._dropped = 0
-        return [*findings, *held_back, *self.questions.take_lost()]
+        return [*findings, *held_back, *self._take_ready()]
+
+    def _take_ready(self) -> list[Finding]:
+        floods, self._floods = self._floods, []
+        return [*self.questions.take_lost(), *floods]
 
     async def preview(self) -> list[Finding]:
         """For a person who watches. It is decided anew when it is reported."""
@@ -170,7 +180,7 @@ class Consequences:
         is_unread = not (entry.answer and entry.answer.body) and sent.kind in (*SCRIPTED, "document")
         # The witness is not in workers, so their answers come from the browser's log.
         is_workers = sent.is_write and sent.kind in SCRIPTED and sent.finished and entry.report is None
-        is_html = entry.is_html_for_code or (entry.is_html_for_data and is_unread)
+        is_html = entry.is_html_for_file or (entry.is_html_for_data and is_unread)
         if is_html or is_workers or (in_detail and is_unread and (sent.status or 0) >= 400):
             body = await entry.body(_BODY_SECONDS) or b""
         content_type = entry.response.headers.get("content-type", "") if entry.response else ""

@@ -21,6 +21,7 @@ from pagewitness.browser.page.tab import Tab
 from pagewitness.browser.page.tabs import Tabs
 from pagewitness.core.facts import Exchange
 from pagewitness.rules.caps import gravest, weight_of
+from pagewitness.rules.floods import Floods
 from pagewitness.rules.frameworks import is_prefetch
 from pagewitness.rules.outcomes import SCRIPTED, Observed
 from pagewitness.rules.secrets.learning import in_cookie, in_headers, named_in
@@ -53,6 +54,7 @@ class Entry:
     response: Response | None = None
     answered: float = 0  # On the clock of `started`.
     digest: str | None = None
+    is_untold_flood: bool = False
     sent_on_to: tuple[str, ...] = ()
     sending: RequestReport | None = None
     answer: RequestReport | None = None
@@ -87,10 +89,10 @@ class Entry:
         return self.answer or (self.first or self).sending
 
     @property
-    def is_html_for_code(self) -> bool:
+    def is_html_for_file(self) -> bool:
         """By its headers, which a script that runs may have wrong."""
-        is_code = self.exchange.kind in ("script", "stylesheet") and self.exchange.status == 200
-        return is_code and "text/html" in self._header("content-type") and self._header("content-length") != "0"
+        is_file = self.exchange.kind in ("script", "stylesheet", "image") and self.exchange.status == 200
+        return is_file and "text/html" in self._header("content-type") and self._header("content-length") != "0"
 
     @property
     def is_html_for_data(self) -> bool:
@@ -108,7 +110,7 @@ class Entry:
     def may_have_failed(self) -> bool:
         is_sent_on = self.exchange.is_write and bool(self.sent_on_to)
         has_news = self.answer is not None or bool(self._grpc_status()) or self.is_html_for_data
-        return self.exchange.went_wrong or has_news or self.is_html_for_code or is_sent_on
+        return self.exchange.went_wrong or has_news or self.is_html_for_file or is_sent_on
 
     def observed(self, body: str, *, is_left: bool) -> Observed:
         report, sent = self.report, self.exchange
@@ -129,7 +131,7 @@ class Entry:
             is_prefetch=sent.kind == "prefetch" or (sent.went_wrong and is_prefetch(self.request.headers)),
             is_stream=self.is_stream,
             is_whole=self.answer is not None and self.answer.is_whole,
-            is_html=self.is_html_for_code and (body.lstrip().startswith("<") or (sent.cancelled and not body)),
+            is_html=self.is_html_for_file and (body.lstrip().startswith("<") or (sent.cancelled and not body)),
             wants_json=self.is_html_for_data or (self.answer is not None and self.answer.wants_json),
             is_called_off=self.answer is not None and self.answer.is_called_off,
             is_left=is_left,
@@ -186,6 +188,7 @@ class Network:
         self._is_poll: dict[str, bool] = {}
         self._redirected: deque[Entry] = deque(maxlen=50)
         self._with_body: deque[Entry] = deque()
+        self._floods = Floods()
         self._reading_cookies: set[asyncio.Task[None]] = set()
 
     def listen(self, context: BrowserContext, *, is_first: bool) -> None:
@@ -274,7 +277,10 @@ class Network:
         self.entries.append(entry)
         self._open[request] = entry
         self._match_waiting(entry)
-        if exchange.is_write:
+        if kind in SCRIPTED and not exchange.is_write and "range" not in request.headers:
+            read = exchange.tab, entry.load, url, entry.digest
+            entry.is_untold_flood = self._floods.is_new(read, exchange.step, entry.started)
+        if exchange.is_write or entry.is_untold_flood:
             self._report(entry)
         if self.count % _OLDER_KEPT == 0 and len(self.entries) > MAX_EXCHANGES:
             self._trim()
@@ -293,7 +299,7 @@ class Network:
         if entry.exchange.is_write or entry.exchange.kind == "document":
             self._reading_cookies.add(task := asyncio.ensure_future(self._learn_cookies(response)))
             task.add_done_callback(self._reading_cookies.discard)
-        if response.status >= 400 or entry.is_html_for_code:
+        if response.status >= 400 or entry.is_html_for_file:
             self._keep_body(entry)
         elif response.status >= 300 and (location := response.headers.get("location")):
             self._redirected.append(entry)

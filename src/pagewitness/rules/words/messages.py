@@ -30,8 +30,8 @@ _VAGUE = re.compile(
 )
 _NAMES_A_FAULT = re.compile(
     r"\b(?:wrong|invalid|incorrect|required|must|already|taken|expired|too (?:short|long|large|big|many)"
-    r"|not (?:a )?(?:valid|allowed|permitted|available)|(?:not|n['’]t) (?:match|have permission|be (?:blank|empty)))\b"
-    r"|错误|无效|必填",
+    r"|(?:not|\w{2,6}n['’]t) (?:(?:a )?(?:valid|allowed|permitted|available)|match|have permission|be (?:blank|empty)))"
+    r"\b|错误|无效|必填",
     re.IGNORECASE,
 )
 # These name a fault in an alert, and may be ordinary words elsewhere on a page.
