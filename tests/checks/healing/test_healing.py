@@ -208,3 +208,11 @@ async def test_a_button_of_a_repeated_form_is_known_by_the_fields_of_its_part(ch
     await change(parts("Earlier", "up"), parts("Earlier", "x", "<h3>Stop</h3>"), check)
 
     assert (await replay(heal=True)).verdict == "passed"
+
+
+async def test_an_update_leaves_the_steps_that_were_not_healed(change, replay, project):
+    check = CHECK.replace("""'"Name"'""", "Name")
+    await change(form(), form(button=SAVE.replace(">Save<", ">Save changes<")), check)
+
+    assert (await replay(update=True)).verdict == "passed"
+    assert (project / "a.check.yaml").read_text() == check.replace('button "Save"', r'"button \"Save changes\""')

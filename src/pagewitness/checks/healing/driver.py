@@ -95,6 +95,7 @@ class Healing(Driver):
         shown.screenshot = failed.screenshot
         record.notes.append(f"healed: it was {one_line(shown.before)}")
         attempt.result.healed.append(shown)
+        attempt.played[-1].is_healed = True
 
 
 def _as_recorded(step: Step, recorded: Recorded | None) -> Step | None:

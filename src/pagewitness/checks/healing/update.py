@@ -29,7 +29,7 @@ class Updates:
         changes = {
             index: StepRewrite(one.item.place, one.item.step, one.line.step)
             for index, one in enumerate(played)
-            if isinstance(one.item, Line) and one.line and one.line != one.item
+            if isinstance(one.item, Line) and one.line and one.is_healed
         }
         try:
             if shared := next((each.place for each in changes.values() if each.place.file != file), None):
@@ -43,7 +43,7 @@ class Updates:
             fresh.steps[index].step = change.after.to_data()
         fresh.noise = sorted({*fresh.noise, *attempt.lock.noise})
         write_lock(file, fresh)
-        healed = {one.item: one.line for one in played if one.line}
+        healed = {one.item: one.line for one in played if one.line and one.is_healed}
         self._steps[file] = tuple(healed.get(item, item) for item in attempt.check.steps)
         for shown in result.healed:
             shown.updated = True

@@ -29,6 +29,7 @@ class Played:
     outline: str = ""
     opinion: str = ""
     line: Line | None = None  # The step that ran, as it would be written: healed, or chosen by a model.
+    is_healed: bool = False
     recording: Recorded | None = None  # Of a `do` step that was played to its end.
 
     @property
