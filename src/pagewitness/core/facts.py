@@ -94,7 +94,7 @@ class Finding:
     """Something that went wrong in the app: a problem, which decides verdicts, or a warning, which does not."""
 
     severity: Literal["problem", "warning"]
-    kind: Literal["request", "exception", "console", "crash", "hang", "page", "repeat", "server", "data"]
+    kind: Literal["request", "exception", "console", "crash", "hang", "page", "repeat", "server", "data", "rows"]
     summary: str  # What `allow` patterns match: `PUT /api/profile -> 500`, or the error's message.
     detail: str = ""  # The start of the response's body.
     source: str = ""  # `src/App.jsx:45`, through source maps.

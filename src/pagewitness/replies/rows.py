@@ -8,6 +8,7 @@ from itertools import groupby
 from pagewitness.core.facts import LinesRun, StepRecord
 from pagewitness.core.rows import Cell, Mail, RowChange
 from pagewitness.core.text import count_of, one_line, quote, to_json
+from pagewitness.rules.rows.addressed import Miss
 from pagewitness.rules.rows.fates import Fate
 from pagewitness.rules.rows.values import is_about_now, text_of
 
@@ -89,6 +90,13 @@ def describe_fate(fate: Fate) -> str:
 def describe_unwritten(fates: Sequence[Fate]) -> str:
     names = one_line(", ".join(dict.fromkeys(fate.field.title for fate in fates)), 120)
     return f"no row was written: what was sent for {names} is only in older rows of {one_line(fates[0].place, 60)}"
+
+
+def describe_miss(request: str, miss: Miss) -> str:
+    request, table = one_line(request, 120), one_line(miss.table, 60)
+    if miss.others:
+        return f"other rows too: {request} did the same to {count_of(miss.others, 'other row')} of {table}"
+    return f"no row was written: {request} left {table} as it was"
 
 
 def describe_mail(mail: Mail) -> str:

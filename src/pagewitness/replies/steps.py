@@ -247,7 +247,7 @@ def _label(text: str) -> str:
 
 def describe_finding(finding: Finding) -> str:
     """`!` is a problem and `?` a warning."""
-    kind = "" if finding.kind in ("request", "data") else f"{finding.kind}: "
+    kind = "" if finding.kind in ("request", "data", "rows") else f"{finding.kind}: "
     text = f"{'!' if finding.is_problem else '?'} {kind}{one_line(finding.summary)}"
     if finding.detail:
         text += f" {one_line(finding.detail, 200)}"

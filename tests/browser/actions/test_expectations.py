@@ -102,3 +102,10 @@ async def test_remember_carries_a_text_to_later_steps(agent):
     )
 
     assert '= "A-17 ${x} ${order}"' in reply
+
+
+async def test_a_list_item_goes_by_its_own_words_beside_a_badge(agent):
+    await agent.show("<ul><li>Ada <b>joined</b><li>Bo <b>invited</b></ul>")
+
+    assert (await agent.act({"expect": "joined", "in": 'listitem "Ada"'})).startswith("OK")
+    assert (await agent.act({"expect": "joined", "in": 'listitem "Bo"', "timeout": 0})).startswith("FAILED")

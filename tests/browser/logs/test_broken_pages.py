@@ -72,3 +72,9 @@ async def test_a_read_that_is_sent_over_and_over_is_told(agent, site, monkeypatc
     await agent.show("<button onclick=\"for (let n = 0; n < 25; n++) fetch('/orders')\">Show</button>")
 
     assert "GET /orders was sent 20 times or more" in await agent.act({"click": "Show"})
+
+
+async def test_a_number_that_could_not_be_worked_out_is_a_warning(agent):
+    await agent.show('<button onclick="sum.textContent = `Total: $${2 * this.price}`">Add</button><h2 id=sum></h2>')
+
+    assert (await agent.act({"click": "Add"})).startswith('OK click button "Add"\n? page: it now says "Total: $NaN"')

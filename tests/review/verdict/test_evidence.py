@@ -1,6 +1,8 @@
 """That each part of a change needs evidence, and what counts as such."""
 
 import json
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -311,3 +313,15 @@ async def test_a_new_branch_is_not_shown_by_its_condition(review, left_after, sc
     assert "never ran" in (await left_after(OPEN, COUNT))["app.js:3-4"]
     site.route("/pets", '["Rex", "Fido"]')
     assert await left_after(OPEN, {"expect": "many orders"}) == {}
+
+
+async def test_a_write_that_left_no_row_is_not_shown_by_the_page_alone(review, left_after, script, site, project):
+    with closing(sqlite3.connect(project / "app.db")) as database:
+        database.execute("CREATE TABLE pets (id INTEGER PRIMARY KEY, name TEXT)")
+    commit(project, {".gitignore": "app.db"})
+    edit(script, 'console.log("help");', 'fetch("/pets/1", { method: "DELETE" });')
+    site.route("DELETE /pets/1", "{}")
+    await review("start", url=site.url)
+
+    assert "no row was written: DELETE /pets/1" in (await left_after(OPEN, HELP, TIP))["app.js:13"]
+    assert await left_after("reload", COUNT) == {}

@@ -3,9 +3,10 @@
 import pytest
 
 from pagewitness.core.errors import Code
-from pagewitness.core.facts import Exchange, Finding, StepRecord
+from pagewitness.core.facts import Exchange, Finding, Hit, StepRecord
 from pagewitness.core.rows import RowChange
 from pagewitness.core.steps import parse_steps
+from pagewitness.evidence.bundle.model import DiffLine
 from pagewitness.review.change.diff import ChangedFile
 from pagewitness.review.change.versions import Version
 from pagewitness.review.live.trail import Entry
@@ -120,3 +121,32 @@ def test_lost_on_reload_is_said_only_of_the_very_value(expected, is_secret, stor
     save(entries[3], "lang", stored)
 
     assert bool(why_lost(entries, entries[-1], [])) is is_lost
+
+
+@pytest.mark.parametrize(
+    ("role", "then", "has_rows", "verdict"),
+    [
+        ("status", [], False, "untested"),
+        ("cell", [], False, "passed"),
+        ("status", [OPEN, {"expect": "Paid"}], False, "passed"),
+        ("cell", [OPEN, {"expect": "Paid"}], True, "untested"),
+    ],
+)
+def test_a_write_that_the_rows_speak_against_needs_more_than_its_message(role, then, has_rows, verdict):
+    entries = trail(OPEN, SAVE, {"expect": "Marked as paid"}, *then)
+    entries[1].findings = [Finding("warning", "rows", "It missed")]
+    entries[1].record.rows = [RowChange("orders", "deleted")] * has_rows
+    entries[2].record.hit = Hit(role, "Paid in full", "e1", "", "", None, {})
+    part = Part("a.py", "function", (3,), "pay", 'flash("Marked as paid")', frozenset([2]))
+
+    assert verdict_of(entries, part) == verdict
+
+
+@pytest.mark.parametrize(("line", "verdict"), [('error = "Qty must be whole"', "passed"), ('n = f["qty"]', "untested")])
+def test_a_message_that_begins_with_a_fields_name_does_not_send_it(line, verdict):
+    entries = trail(OPEN, SAVE, {"expect": "Added"})
+    save(entries[1], "5", 500)
+    part = Part("a.py", "function", (3,), "add", 'flash("Added")', frozenset([2]))
+    file = ChangedFile("a.py", "modified", [DiffLine("added", line, number=3)])
+
+    assert judge(Seen(entries, [file], {}, Version(), parts=[part])).verdict == verdict

@@ -164,3 +164,22 @@ async def test_a_mail_port_in_use_refuses_the_step(agent_with):
 
     assert reply.startswith("FAILED")
     assert "another program uses it" in reply
+
+
+@pytest.mark.parametrize(
+    ("statement", "told"),
+    [
+        ("SELECT 1", ["? no row was written: PATCH /notes/1 left notes as it was"]),
+        (
+            "UPDATE notes SET priority = 'low'",
+            ["? other rows too: PATCH /notes/1 did the same to 1 other row of notes"],
+        ),
+        ("UPDATE notes SET priority = 'low' WHERE id = 1", []),
+    ],
+)
+async def test_a_buttons_write_is_held_against_the_table_in_its_address(agent, app, site, statement, told):
+    app.sql("INSERT INTO notes (title) VALUES ('Ferns'), ('Roses')")
+    site.route("PATCH /notes/1", lambda _: app.sql(statement) or {"id": 1})
+    await agent.show("""<button onclick="fetch('/notes/1', {method: 'PATCH'})">Later</button>""")
+
+    assert [line for line in (await agent.act({"click": "Later"})).splitlines() if line.startswith("?")] == told

@@ -22,7 +22,7 @@ from pagewitness.core.requests import short_url
 from pagewitness.core.text import count_of, quote
 from pagewitness.rules.caps import gravest
 from pagewitness.rules.notices import logged_error, was_swallowed
-from pagewitness.rules.words.messages import is_vague_failure
+from pagewitness.rules.words.messages import has_broken_value, is_vague_failure
 
 MAX_WAITING = 200
 _DETAILED = 10
@@ -59,8 +59,8 @@ class FindingLog:
 
     def note_shown(self, texts: list[answers.NewText]) -> None:
         """A page may say that something broke, and log nothing. It is told unless a cause is."""
-        for each in (each for each in texts if is_vague_failure(each["text"])):
-            severity: Severity = "problem" if each["replaces"] else "warning"
+        for each in (each for each in texts if is_vague_failure(each["text"]) or has_broken_value(each["text"])):
+            severity: Severity = "problem" if each["replaces"] and is_vague_failure(each["text"]) else "warning"
             self._shown = [*self._shown[:2], Finding(severity, "page", f"it now says {quote(each['text'], 150)}")]
 
     async def take(self, since: float) -> list[Finding]:

@@ -151,8 +151,8 @@ function byPlainText(scope, needle, whole, want) {
   return innermost([...readable, ...texts].map(ownerOf));
 }
 
-/** @param {Element | Document} scope @param {string} role @param {Needle | null} needle @param {boolean} whole */
-function byRole(scope, role, needle, whole) {
+/** @param {Element | Document} scope @param {string} role @param {Needle | null} needle @param {boolean} whole @param {Want} [want] */
+function byRole(scope, role, needle, whole, want) {
   const hasRole = (/** @type {Element} */ element) => (role === "clickable" ? shownRole(element) : roleOf(element)) === role;
   const isCandidate = (/** @type {Element} */ element) => (role === "clickable" ? !needle || needle.mayName(element) : true) && hasRole(element);
   const candidates = census(scope).elements.filter(isCandidate);
@@ -162,6 +162,8 @@ function byRole(scope, role, needle, whole) {
     if (role === "clickable" ? test(shownName(element)) : namesOf(element).some(test)) return true;
     if (isControl(element) && role !== "treeitem") return false;
     if (!needle.text) return false;
+    const isOwn = (/** @type {Node} */ node) => node.nodeType === 3 && test(node.nodeValue ?? "");
+    if (want === "scope" && BY_INNER_TEXT.has(role) && Array.from(element.childNodes).some(isOwn)) return true;
     return test(textOf(element)) || (BY_INNER_TEXT.has(role) && byPlainText(element, needle, whole, "any").length > 0);
   };
   return innermost(candidates.filter((element) => needle.mayName(element) && isVisible(element) && goesBy(element)));
@@ -226,7 +228,7 @@ function byWords(target, want, scopes, roleAlone) {
   const needle = new Needle(target.value);
   const isExpectation = want === "whole" || want === "part";
   const rate = (/** @type {Element[]} */ elements) => (isExpectation ? { rank: 0, elements } : prefer(elements, want));
-  if (target.kind === "role") return rate(inScopes((scope) => byRole(scope, target.role, needle, want !== "part")));
+  if (target.kind === "role") return rate(inScopes((scope) => byRole(scope, target.role, needle, want !== "part", want)));
   const ofRole = target.role && (roleAlone || want === "part") ? inScopes((scope) => byRole(scope, target.role, null, true)) : [];
   if (want === "part") return rate([...ofRole, ...inScopes((scope) => byPlainText(scope, needle, false, want))]);
   if (target.role && roleAlone) return rate(ofRole);

@@ -14,9 +14,11 @@ from pagewitness.core.requests import escape_url_stars, short_url
 from pagewitness.core.text import escape_stars
 from pagewitness.core.variables import REFERENCE
 from pagewitness.rules.secrets import MASK, Redactor
+from pagewitness.rules.secrets.names import looks_random
 from pagewitness.rules.volatile import DAY_BEFORE_DATE, ID_IN_PATH, VALUE_IN_MESSAGE
 
 _MIN_VALUE_LENGTH = 2
+_SEGMENT = re.compile(r"(?<=/)(?=[^/]*[A-Z])(?=[^/]*[a-z])[\w-]+(?=/|$)")  # As URL-safe Base64 is, and no slug.
 
 
 class Generaliser:
@@ -95,6 +97,8 @@ class Generaliser:
 
         def loosen(part: str) -> str:
             part = self._without_assigned(escape_url_stars(part), "[^/]") if self._for_patterns else part
+            if self._for_patterns:  # A lock's texts keep to their format.
+                part = _SEGMENT.sub(lambda found: "*" if looks_random(found[0]) else found[0], part)
             return ID_IN_PATH.sub("*", part)
 
         return _between_references(self.text(path), loosen).replace(MASK, "*")

@@ -32,6 +32,10 @@ def advice(fault: InjectedFault, steps: Sequence[Step], *, sees_rows: bool = Fal
         return "What is expected afterwards is true without it. Put ${unique} in a value, or undo the write in `setup`."
     if request.startswith("DELETE"):
         return "Reload, then `expect_no` what was deleted."
+    # What was entered before an earlier press belongs to that one's write.
+    pressed = (index for index in reversed(actions) if index < at and not steps[index].has(Trait.ENTERS))
+    own = steps[next(pressed, 0) : at + 1]
+    typed, varying = ([step for step in each if step in own] for each in (typed, varying))
     if typed and sees_rows:
         return f"Add `expect_stored: {(varying or typed)[-1].value}` after line {call.line}."
     if typed:

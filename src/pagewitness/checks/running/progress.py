@@ -35,7 +35,10 @@ def explanation(check: CheckResult, bundle: Path | None) -> list[str]:
 def _reservations(check: CheckResult) -> list[str]:
     """What the database, healing and proving have to say about a pass."""
     lines = [
-        f"? line {step.line}: {one.summary}" for step in check.steps for one in step.problems if one.kind == "data"
+        f"? line {step.line}: {one.summary}"
+        for step in check.steps
+        for one in step.problems
+        if one.kind in ("data", "rows")
     ][:_MAX_LINES]
     lines += [
         f"{'updated' if heal.updated else 'healed'} line {heal.line}: {heal.before} -> {heal.after}"

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
+
 from pagewitness.checks.format.generalize import Generaliser
 from pagewitness.checks.format.templates import literal
 from pagewitness.checks.saving.unique import typed_by
 from pagewitness.core.facts import StepRecord
 from pagewitness.core.steps import Step
 from pagewitness.core.text import fold, quote
+from pagewitness.rules.rows.fates import fate_in
 from pagewitness.rules.rows.sent import Field, Typed
 from pagewitness.rules.rows.values import text_of
 
 _MAX_SUGGESTED = 10
+_STATE = re.compile(r"[01]|[a-z_]{1,20}|[A-Z_]{2,20}")
 
 
 class StoredValues:
@@ -52,7 +57,22 @@ class StoredValues:
                 once.append(field.value)
         is_new = any(row.kind == "inserted" for _, row, _ in places)
         self.created += [value for _, value in fixed[:1]] if is_new and not varying else []
-        steps = [*varying, *(step for step, _ in fixed)][:_MAX_SUGGESTED]
+        steps = [*varying, *(step for step, _ in fixed), *self._derived(record)]
+        steps = list(dict.fromkeys(steps))[:_MAX_SUGGESTED]
         advice = "changes no row, so an `expect_stored` of it fails: save with it as `unique`, or add ${unique} to it."
         notes = [f"To write {quote(value, 60)} a second time {advice}" for value in once[:1]]
         return steps, [] if steps else notes
+
+    def _derived(self, record: StepRecord) -> Iterator[Step]:
+        """In the flow's own rows: an amount in another unit, and a state that a tick or a button set."""
+        rows = [row for row in record.rows if (row.table, row.key) in self._inserted and row.kind != "deleted"]
+        for key, field in list(self._entered.items()):
+            is_amount = re.fullmatch(r"-?[\d.,]+", field.value) and self._general.template(field.value) == field.value
+            fate = fate_in(rows, field, list(self._entered.values())) if is_amount else None
+            if fate and fate.kind == "recoded" and isinstance(fate.cell, int | float):
+                del self._entered[key]
+                yield Step("expect_stored", text_of(fate.cell), literal(fate.place))
+        for row in (row for row in rows if row.kind == "changed"):
+            for column in row.before:
+                if _STATE.fullmatch(text := text_of(row.after.get(column))):
+                    yield Step("expect_stored", text, literal(f"{row.table}.{column}"))

@@ -12,6 +12,7 @@ from pagewitness.core.text import one_line, quote
 from pagewitness.evidence.bundle.model import Shown, Unproven, Waived
 from pagewitness.replies.rows import describe_fate
 from pagewitness.review.change.endpoints import Endpoint
+from pagewitness.review.live.misses import doubted_writes
 from pagewitness.review.live.ticks import written_ticks
 from pagewitness.review.live.trail import Entry, follows_secret, page_of
 from pagewitness.review.live.writes import Written, written_values
@@ -69,6 +70,9 @@ class _Weighing:
                 self._result.base_could_help |= bool(self._claims) and not is_hopeless and not self._false
         for value in (*written_values(self._seen.entries), *written_ticks(self._seen.entries)):
             self._weigh_value(value)
+        server_code = "\n".join(part.text for part in self._seen.parts if part.kind == "function")
+        for action, why in doubted_writes(self._seen.entries, self._seen.version, server_code):
+            self._weigh_write(action, why)
         pairs = product(self._claims, self._seen.parts)
         self._result.is_inferred = bool(self._result.shown) and not any(starmap(self._shows_new_text, pairs))
         self._result.can_be_compared = self._has_evidence_before_writes()
@@ -219,6 +223,14 @@ class _Weighing:
             why = f"{said} is unconfirmed: it was seen in no row, and not read back. Reload, and expect it."
             self._lacks(place[0], (place[1], place[1]), where, why)
 
+    def _weigh_write(self, action: Entry, why: str) -> None:
+        """It counts against the code that ran for it. A template that only drew the next page has no hand in it."""
+        ran = [part for part in self._seen.parts if action.record.number in self._reached[part]]
+        part = next((one for one in ran if one.kind == "function"), None)
+        if part and any(one.where == part.where for one in self._result.shown):
+            self._result.shown = [one for one in self._result.shown if one.where != part.where]
+            self._lacks(part.path, part.span, part.where, f"in {action}, {why}")
+
     def _sender_of(self, value: Written) -> tuple[str, int] | None:
         """The changed line that passes its field on, preferring one that did not before; or that made the request."""
         files = {file.path: file for file in self._seen.files}
@@ -252,7 +264,9 @@ def _requests_of(entry: Entry) -> set[tuple[str, str]]:
 def _passes_on(line: str, name: str) -> bool:
     """As a key, a field or a member of what was received. To show a value is not to send it."""
     word = re.escape(name)
-    as_key = rf"""["'=]{word}["'\s>]|(?<![\w.])(?<![$>{{]\{{)(?<!\{{\{{ ){word}\s*(?:[:,}}]|=(?![=>])|\.value)"""
+    as_key = (
+        rf"""["'=]{word}["'>]|={word}\s|(?<![\w.])(?<![$>{{]\{{)(?<!\{{\{{ ){word}\s*(?:[:,}}]|=(?![=>])|\.value)"""
+    )
     as_member = rf"(?:body|form|data|params|payload|values|input)\.{word}\b|\.{word}\s*=(?!=)"
     as_binding = rf"""(?:model|bind:\w+|value|checked)[\w.)\]]*=["'{{][\w.$]*\b{word}["'}}]"""
     return bool(re.search(f"{as_key}|{as_member}|{as_binding}", line, re.IGNORECASE))

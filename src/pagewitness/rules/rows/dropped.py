@@ -43,6 +43,10 @@ class Submission:
     status: int
     fields: Sequence[Field]
 
+    @property
+    def has_typed_value(self) -> bool:
+        return any(field.typed for field in self.fields)
+
 
 @dataclass(frozen=True, slots=True)
 class ServerEffects:
@@ -98,6 +102,11 @@ def _is_passing(field: Field) -> bool:
     return field.typed.is_search or not _PASSING_FIELDS.isdisjoint(words_of(f"{field.name} {field.typed.label}"))
 
 
+def is_passing_address(sent: Submission) -> bool:
+    end_of_path = "/".join(urlsplit(sent.url).path.strip("/").split("/")[-2:])
+    return sent.method not in ("PUT", "PATCH") and bool(_PASSING_PATH.search(end_of_path))
+
+
 def _went_into(field: Field, row: RowChange) -> bool:
     is_telling = len(field.value) >= MIN_TELLING
     return appears_in(field.value, [cell for name, cell in row.written.items() if is_telling or field.fits(name)])
@@ -114,8 +123,7 @@ def _fate_if_saved(field: Field, sent: Submission, after: ServerEffects, stored:
     has_password = any(each.typed and each.is_secret for each in sent.fields)
     is_deletion = sent.method == "DELETE" or any(row.kind == "deleted" for row in after.rows)
     is_update = sent.method in ("PUT", "PATCH")
-    end_of_path = "/".join(urlsplit(sent.url).path.strip("/").split("/")[-2:])
-    if has_password or is_deletion or (not is_update and _PASSING_PATH.search(end_of_path)):
+    if has_password or is_deletion or is_passing_address(sent):
         return None
     written = {row.table for row in after.rows}
 

@@ -115,6 +115,11 @@ def is_vague_failure(text: str) -> bool:
     return bool(_VAGUE.search(text))
 
 
+def has_broken_value(text: str) -> bool:
+    """What JavaScript prints for a number or a date that it could not work out."""
+    return bool(re.search(r"\bNaN\b|\bInvalid Date\b", text))
+
+
 def names_a_fault(text: str) -> bool:
     """In what the user entered or tried. "Failed" alone does not."""
     return bool(_NAMES_A_FAULT.search(text)) and not claims_success(text)

@@ -16,8 +16,17 @@ from pagewitness.core.errors import Unavailable
 from pagewitness.core.facts import Finding, Flag, StepRecord
 from pagewitness.core.steps import Step
 from pagewitness.core.traits import Trait
-from pagewitness.replies.rows import describe_fate, describe_unwatched, describe_unwritten, word_mails, word_rows
+from pagewitness.replies.rows import (
+    describe_fate,
+    describe_miss,
+    describe_unwatched,
+    describe_unwritten,
+    word_mails,
+    word_rows,
+)
 from pagewitness.rules.addresses import host_of, is_loopback, origin_of
+from pagewitness.rules.outcomes import name_of
+from pagewitness.rules.rows.addressed import Miss, miss_of
 from pagewitness.rules.rows.dropped import ServerEffects, Submission, fates_to_tell, names_a_row
 from pagewitness.rules.rows.fates import Fate
 from pagewitness.rules.rows.read_back import gives_back
@@ -31,6 +40,7 @@ from pagewitness.session.server.submissions import Submissions
 _LATE_COMMIT_PAUSES = (0, 0.1, 0.3)  # Some servers answer first, and commit afterwards.
 _MAX_SEARCHES = 3  # For each origin. An app may make its database with its first write.
 _MAX_READS = 10
+_MAX_MISSES = 3
 _SHARED = f"rows and mail are {Flag.SHARED_SERVER}"
 
 
@@ -142,7 +152,8 @@ class ServerObserver(Observer):
         if not self.activity.watched:
             return []
         told: dict[str, bool] = {}
-        accepted = self._submissions.accepted(writes)
+        everything = self._submissions.accepted(writes)
+        accepted = [(entry, sent) for entry, sent in everything if sent.has_typed_value]
         for entry, sent in accepted:
             fates: list[Fate] = []
             for pause in _LATE_COMMIT_PAUSES if self._is_served_here(sent.url) else ():
@@ -164,7 +175,27 @@ class ServerObserver(Observer):
         told = {self._browser.redactor.text(text): is_loss for text, is_loss in told.items()}
         for note in (text for text, is_loss in told.items() if not is_loss):
             (record.row_notes.append if record else self._browser.tell)(note)
-        return [Finding("warning", "data", text) for text, is_loss in told.items() if is_loss]
+        losses = [Finding("warning", "data", text) for text, is_loss in told.items() if is_loss]
+        return [*losses, *await self._misses(everything, record)]
+
+    async def _misses(self, accepted: list[tuple[Entry, Submission]], record: StepRecord | None) -> list[Finding]:
+        assert self.activity
+        tables = await asyncio.to_thread(getattr, self.activity, "tables") if accepted else []
+        found: list[tuple[Entry, Miss]] = []
+        for pause in _LATE_COMMIT_PAUSES:
+            if pause:
+                await asyncio.sleep(pause)
+                await self.read(record)
+            own = ((entry, sent) for entry, sent in accepted if self._is_served_here(sent.url))
+            pairs = ((entry, miss_of(sent, self._effects(entry.exchange.step), tables)) for entry, sent in own)
+            # Among several writes, each may have had a row of its own.
+            found = [(entry, miss) for entry, miss in pairs if miss and not (miss.others and accepted[1:])]
+            if all(miss.others for _, miss in found):
+                break
+        return [
+            Finding("warning", "rows", describe_miss(name_of(entry.exchange, entry.page_url), miss))
+            for entry, miss in found[:_MAX_MISSES]
+        ]
 
     async def _came_back(self, field: Field, write: Entry) -> bool:
         """A later read of the app gave the value, and cannot have taken it from another row or from its address."""
@@ -182,20 +213,23 @@ class ServerObserver(Observer):
                     return not await asyncio.to_thread(names_a_row, field, self.activity)
         return False
 
-    async def _judge(self, sent: Submission, step: int) -> list[Fate]:
+    def _effects(self, step: int) -> ServerEffects:
         assert self.activity
         records = [record for record in self._journal if record.number >= step]
         step = min(step, self._action.number) if self._action else step
         seen = self.log.rows_since(step)
-        after = ServerEffects(
+        return ServerEffects(
             rows=[each.row for each in seen if not each.is_routine],
             routine_rows=[each.row for each in seen if each.is_routine],
             mails=self.log.mails_since(step),
             said_success=any(claims_success(message.text) for record in records for message in record.messages),
             is_whole=not (self._unseen or self.activity.unwatched),
         )
+
+    async def _judge(self, sent: Submission, step: int) -> list[Fate]:
+        assert self.activity
         try:
-            return await asyncio.to_thread(fates_to_tell, sent, after, self.activity)
+            return await asyncio.to_thread(fates_to_tell, sent, self._effects(step), self.activity)
         except Unreadable:
             return []
 

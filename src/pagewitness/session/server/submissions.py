@@ -41,20 +41,13 @@ class Submissions:
         self.typed = [one for one in self.typed if not any(field.typed is one for field in sent.fields)]
 
     def accepted(self, writes: Iterable[Entry]) -> list[tuple[Entry, Submission]]:
-        """Of these and of earlier ones that were still open, those that now have a good answer and a typed value."""
+        """Of these and of earlier ones that were still open, those that now have a good answer."""
         entries = [*self._open, *writes]
         self._open = [entry for entry in entries if entry.exchange.outcome == "open"][-20:]
         found = []
         for entry in entries:
             sent = entry.exchange
-            if (
-                self.typed
-                and sent.outcome == "done"
-                and sent.status
-                and sent.status not in (307, 308)
-                and not sent.mocked
-            ):
-                fields = fields_of(entry.sent_body or b"", self.typed)
-                if any(field.typed for field in fields):
-                    found.append((entry, Submission(sent.method, sent.url, sent.status, fields)))
+            if sent.outcome == "done" and sent.status and sent.status not in (307, 308) and not sent.mocked:
+                fields = fields_of(entry.sent_body or b"", self.typed) if self.typed else []
+                found.append((entry, Submission(sent.method, sent.url, sent.status, fields)))
         return found
