@@ -193,7 +193,23 @@ def test_an_environment_gives_its_secrets_and_not_its_settings():
 
 
 @pytest.mark.parametrize(
-    "piece", ["a", "A2", "password ", "ey", "token=", "key=", 'key:"', "\\", "://a:", PEM, 'name="ab"', "%26ab%3D"]
+    "piece",
+    [
+        "a",
+        "A2",
+        "password ",
+        "2fa A ",
+        "token: ",
+        "ey",
+        "token=",
+        "key=",
+        'key:"',
+        "\\",
+        "://a:",
+        PEM,
+        'name="ab"',
+        "%26ab%3D",
+    ],
 )
 def test_a_text_made_to_stall_a_pattern_is_got_through(piece):
     assert Redactor().text(piece * (20_000 // len(piece)) + " ?token=abc").endswith("•••")
@@ -264,6 +280,9 @@ def test_a_complaint_about_a_password_is_no_password():
         ('"Enter this code instead:"\n"{}"', "N5XW4ZDFOJTHK3DQ" + "MFZXG53POJSDEMRT"),
         ("Scan it, or type {}.", "N5XW 4ZDF OJTH K3DQ MFZX G53P OJSD EMRT"),
         ('alert "Password for bob@example.test has been reset to {}"', "r7Kp2mXw9QzL"),
+        ('"Send these credentials to her:"\n"grace@example.test / {}"', "Vq7mTz2xKp9w"),
+        ('"Enter this code in your authenticator app:"\n"{}"', "KZXW6YTBOI5DQ3LM"),
+        ('alert "Token created. Copy it now, it will not be shown again: {}"', RANDOM * 2),
         ("Temporary password for Bob is <b>{}</b>. Change it.", "k#7Tq2!vB9"),
     ],
 )
@@ -277,6 +296,9 @@ def test_a_seed_and_a_made_up_password_are_masked(text, secret):
         "Password changed for JohnDoe1985 on Windows11",
         "Password reset failed. Request id: r7Kp2mXw9QzL",
         "Checksum 2A3B4C5D6E7F2A3B4C5D6E7F7F6E5D4C",
+        f"Fix the token refresh in commit: {RANDOM * 2}",
+        f"Built from: {RANDOM * 2}",
+        "Voucher KZXW6YTBOI5DQ3LM",
         "Order 01ARZ3NDEKTSV4RRFFQ69G5FAV",
     ],
 )

@@ -202,3 +202,16 @@ async def test_a_random_header_is_masked_whatever_its_name(agent, site):
 
     assert "Came with •••" in reply
     assert "k8Zq2mXv7Lp4Rt9Wb3Nc" not in reply
+
+
+async def test_a_password_that_only_the_words_before_it_give_away_is_not_in_a_runs_trace(agent, site, project, home):
+    url = site.serve("<p>Send these credentials to her:</p><p>grace@example.test / <code>Vq7mTz2xKp9w</code></p>")
+    (project / "a.check.yaml").write_text(f"- open: {url}\n- expect: Gone\n  timeout: 0")
+
+    run = await agent.reply("checks", action="run", path="a.check.yaml")
+
+    written = written_in(home / "output")
+    assert run.exit_code == 1
+    assert list(home.rglob("trace.zip"))
+    assert "grace@example.test" in written
+    assert "Vq7mTz2xKp9w" not in written

@@ -152,7 +152,7 @@ class CheckAttempt:
 
     async def picture(self) -> None:
         """Show the page as it is now with the last of `played`."""
-        await self._snapshots.look(self.session.browser.current, self.played[-1])
+        await self._snapshots.look(self.session, self.played[-1])
 
     async def run(self, *observers: Observer) -> CheckResult:
         self._observers = [*self._observers, *observers]
@@ -191,7 +191,7 @@ class CheckAttempt:
             record.is_soft_failure = False
             record.hint = "" if self.interrupted else "The check's `timeout`, or --time-limit, sets it."
             self._limit = None
-            await self._snapshots.look(self.session.browser.current, self.played[-1])
+            await self._snapshots.look(self.session, self.played[-1])
         finally:
             self._limit = None
 
@@ -209,7 +209,7 @@ class CheckAttempt:
                 self.played[-1].record.findings += await finish_writes(self.session.browser, self.session.noise.allow)
             await self.session.catch_up()
             if any(one.record.outcome == "PROBLEM" for one in self.played) and not self.played[-1].screenshot:
-                await self._snapshots.look(self.session.browser.current, self.played[-1])
+                await self._snapshots.look(self.session, self.played[-1])
 
     async def _teardown(self) -> None:
         self.session.browser.turn_to(MAIN_ACTOR)  # Whoever's step failed.
@@ -270,7 +270,7 @@ class CheckAttempt:
             if self.session.browser.step_number > count:  # A cancelled step has its record too.
                 played.record = self.session.journal[-1]
         if self._options.screenshots or played.record.outcome != "OK":
-            await self._snapshots.look(self.session.browser.current, played)
+            await self._snapshots.look(self.session, played)
         return played
 
     @contextmanager

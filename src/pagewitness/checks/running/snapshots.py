@@ -15,6 +15,8 @@ from pagewitness.core.facts import StepRecord
 from pagewitness.core.text import clip
 from pagewitness.evidence.bundle.records import mark_of
 from pagewitness.replies.lines import Line
+from pagewitness.rules.secrets.learning import named_in
+from pagewitness.session.session import Session
 
 _MAX_OUTLINE = 20_000
 
@@ -26,13 +28,16 @@ class StepSnapshots:
         self._outline = ""
         self._picture: StepPicture | None = None  # Of that outline.
 
-    async def look(self, tab: Tab | None, played: Played) -> None:
+    async def look(self, session: Session, played: Played) -> None:
+        tab = session.browser.current
         if tab is None or tab.obstacle() or tab.url == "about:blank":
             return
         # A page that cannot be pictured now is no reason to fail: the next step will say what is wrong with it.
         with suppress(Exception):
             lines = (await read_outline(tab)).lines()
             played.outline = clip("\n".join(" " * line.depth + line.bare for line in lines), _MAX_OUTLINE)
+            # A trace has the page's texts one by one, away from the words that name a secret.
+            session.redactor.learn_in_passing(named_in(played.outline))
             if played.record.code in (Code.NOT_FOUND, Code.NEAR_MISS):
                 played.record.hint = await _instead(tab, played.record, lines)
             if played.record.file:

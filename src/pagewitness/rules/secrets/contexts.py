@@ -20,9 +20,9 @@ _FILLER = re.compile(
     r"(?:\[e\d+\]|[\W_]|\b(?:is|was|now|here|below|created|generated|copy|it|code|text|status|alert|definition)\b)*+\Z"
 )
 _LIKE_A_KEY = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[A-Za-z\d]{16}")  # Ids mostly have one case, or a prefix.
-_AFTER_PASSWORD = re.compile(r'(?i:password)\b((?:(?!": ?)[^\n{}]){1,120})')
-_SHORT_WORD = re.compile(r"""(?<=[ ">`])[^\s"'<>`\\/…•]{8,40}?(?=[.,]?(?:[\s"<`\\]|$))""")
-_NAMES_AN_ID = re.compile(r"\b(?:id|ref|reference|number|order|request|commit|hash|fingerprint)\W*(?:is\W*)?$", re.I)
+NAMES_AN_ID = re.compile(
+    r"\b(?:id|ref|reference|number|order|request|commit|hash|sha\d*|checksum|fingerprint)\W*(?:is\W*)?$", re.I
+)
 
 
 def is_secret_inside(name: str, value: str) -> bool:
@@ -70,21 +70,5 @@ def find_after_mention(text: str) -> Iterator[tuple[int, int]]:
             before = re.split(r'[{}]|": ?', text[max(done, run.start() - 200) : run.start()])[-1]
             words = " ".join(re.findall(r"[^\W_]+", " ".join(before.split("\n")[-3:])))
             done = run.end()
-            if mentions_secret(words) and not _NAMES_AN_ID.search(words):
+            if mentions_secret(words) and not NAMES_AN_ID.search(words):
                 yield run.span()
-
-
-def find_given_passwords(text: str) -> Iterator[tuple[int, int]]:
-    """As in "Her password was reset to …". One that an app makes up is shorter than a key."""
-    for sentence in _AFTER_PASSWORD.finditer(text):
-        for word in _SHORT_WORD.finditer(text, sentence.start(1), sentence.end() + 40):
-            is_id = _NAMES_AN_ID.search(text[sentence.start() : word.start()])
-            if word.start() < sentence.end() and _is_jumbled(word[0]) and not is_id:
-                yield word.span()
-
-
-def _is_jumbled(word: str) -> bool:
-    """Unlike a name such as `JohnDoe1985`, an address or a piece of code."""
-    has_all = all(re.search(kind, word) for kind in ("[a-z]", "[A-Z]", r"\d"))
-    turns = len(re.findall(r"[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])", word))
-    return has_all and turns >= max(3, len(word) // 5) and not re.search(r"[=(]|@\w+\.|\$\{", word)

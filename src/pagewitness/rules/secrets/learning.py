@@ -9,7 +9,8 @@ import re
 from collections.abc import Iterator, Mapping
 from urllib.parse import unquote
 
-from pagewitness.rules.secrets.contexts import find_given_passwords, find_in_containers, find_in_prose
+from pagewitness.rules.secrets.announced import find_announced
+from pagewitness.rules.secrets.contexts import find_in_containers, find_in_prose
 from pagewitness.rules.secrets.names import is_secret, is_secret_name, looks_random
 from pagewitness.rules.secrets.pairs import find_pairs
 
@@ -32,7 +33,7 @@ def handed_out(answer: str, url: str) -> Iterator[str]:
 def named_in(text: str) -> Iterator[str]:
     values = (text[start:end] for start, end in (*find_pairs(text, _is_sure), *find_in_prose(text)))
     yield from (value for value in values if looks_random(value) and _stands_out(value))
-    yield from (text[start:end] for start, end in find_given_passwords(text))
+    yield from (text[start:end] for start, end in find_announced(text))
 
 
 def in_headers(headers: Mapping[str, str]) -> Iterator[str]:

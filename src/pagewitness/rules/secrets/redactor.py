@@ -7,9 +7,9 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeVar, cast
 
+from pagewitness.rules.secrets.announced import find_announced
 from pagewitness.rules.secrets.contexts import (
     find_after_mention,
-    find_given_passwords,
     find_in_containers,
     find_in_prose,
     is_secret_inside,
@@ -123,7 +123,7 @@ class Redactor:
                 find_in_containers,
                 find_in_prose,
                 find_after_mention,
-                find_given_passwords,
+                find_announced,
                 find_shapes,
             )
             guessed = (span for find in finders for span in find(text))

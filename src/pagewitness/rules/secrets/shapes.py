@@ -51,7 +51,7 @@ class _Shape(NamedTuple):
 def find_shapes(text: str) -> Iterator[tuple[int, int]]:
     for pattern in (_URL_LOGIN, _CURL_LOGIN, _CLIENT_PASSWORD, _PRIVATE_KEY):
         yield from (found.span(1) for found in pattern.finditer(text))
-    yield from find_seeds(text)
+    yield from _find_seeds(text)
     for found in _SCHEME.finditer(text):
         if looks_random(found[1]) or found[1].endswith("=") or (found[0][1] == "e" and re.search(r"\d", found[1])):
             yield found.span(1)
@@ -65,7 +65,7 @@ def find_shapes(text: str) -> Iterator[tuple[int, int]]:
             yield line.span(1)
 
 
-def find_seeds(text: str) -> Iterator[tuple[int, int]]:
+def _find_seeds(text: str) -> Iterator[tuple[int, int]]:
     for found in _SEED.finditer(text):
         if re.search(r"\d", found[1]) and re.search("[G-Z]", found[1]) and _entropy(found[1]) > 3:
             yield found.span(1)
