@@ -494,3 +494,17 @@ def test_a_404_that_names_its_routes_subject_is_explained_in_any_words(answer, t
     page = Aftermath((Notice(text, tone="bad"),))
 
     assert decide(seen("POST /api/coupons", 404, answer), page=page).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "doubt"),
+    [
+        ("/report", '{"rows": [{"mean": NaN}]}', "with what looks like JSON, and is not"),
+        ("/report", "{'id': 2}", "with what looks like JSON, and is not"),
+        ("/report", '{"rows": [{"note": "a, NaN, b"}]}', ""),
+        ("/jobs/7", '{"ready": true, "successful": false}', "successful: false"),
+        ("/names/free", '{"ok": false}', ""),
+    ],
+)
+def test_false_json_and_a_failed_job_are_told(path, body, doubt):
+    assert decide(seen(f"GET {path}", body=body)).doubt == doubt

@@ -23,8 +23,9 @@ from pagewitness.rules.notices import (
     quotes_server,
     reports_figures,
 )
-from pagewitness.rules.payloads import parsed
+from pagewitness.rules.payloads import is_false_json, parsed
 from pagewitness.rules.streams import cut_short
+from pagewitness.rules.volatile import ID_IN_PATH
 from pagewitness.rules.words.actions import asks_who_is_there, is_login_page, logs_in, logs_out, may_end_at_login
 
 SCRIPTED = ("fetch", "xhr")
@@ -192,8 +193,11 @@ def _doubt(seen: Observed) -> str:
         return ""
     if seen.is_whole and cut_short(seen.body):
         return "with a stream that has a start and no end"
+    if is_false_json(seen.body):
+        return "with what looks like JSON, and is not"
     if not sent.is_write:
-        is_answer = not (seen.is_prefetch or is_socket(sent) or (_is_plain_no(seen) and not has_id(seen.body)))
+        is_about_one = has_id(seen.body) or ID_IN_PATH.search(_path_of(sent.url))
+        is_answer = not (seen.is_prefetch or is_socket(sent) or (_is_plain_no(seen) and not is_about_one))
         if is_answer and seen.wants_json and is_whole_page(seen.body) and not _asks_for_page(sent.url):
             page = "the app's empty page" if is_empty_shell(seen.body) else f"a page {quote(title_of(seen.body), 60)}"
             return f"with {page}, not JSON"

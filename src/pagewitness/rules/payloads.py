@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
@@ -43,6 +44,14 @@ def parsed(text: str) -> Any:
         return json.loads(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError):
         return None
+
+
+def is_false_json(text: str) -> bool:
+    """What Python writes and a browser cannot parse: a `NaN`, or a dictionary's own text. Libraries fail in silence."""
+    constants: list[str] = []
+    with suppress(ValueError, RecursionError):
+        json.loads(text if "NaN" in text or "Infinity" in text else "", parse_constant=constants.append)
+    return bool(constants and text.lstrip()[0] in "[{") or bool(re.match(r"\[?\{'\w+': ", text))
 
 
 def _lines(body: str, is_socket: bool) -> Iterator[Payload]:

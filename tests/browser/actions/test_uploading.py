@@ -117,3 +117,11 @@ async def test_a_widget_may_take_a_file_by_a_clock_of_its_own(agent):
         notes.onchange = () => { queue.push(notes.files[0]); notes.value = "" }</script>""")
 
     assert "POST /status/500 -> " in await agent.act({"upload": "Notes", "value": "my trip/a.txt"})
+
+
+@pytest.mark.parametrize(("encoding", "is_told"), [("", True), ("enctype=multipart/form-data", False)])
+async def test_a_form_that_would_send_only_the_name_is_told(agent, project, encoding, is_told):
+    (project / "a.txt").write_text("Hi")
+    await agent.show(f"<form method=POST {encoding}><label>Paper <input type=file name=paper></label></form>")
+
+    assert ("not multipart" in await agent.act({"upload": "Paper", "value": "a.txt"})) is is_told

@@ -78,3 +78,10 @@ async def test_a_number_that_could_not_be_worked_out_is_a_warning(agent):
     await agent.show('<button onclick="sum.textContent = `Total: $${2 * this.price}`">Add</button><h2 id=sum></h2>')
 
     assert (await agent.act({"click": "Add"})).startswith('OK click button "Add"\n? page: it now says "Total: $NaN"')
+
+
+async def test_json_that_a_browser_cannot_parse_is_told(agent, site):
+    site.route("/report", '{"mean": NaN}', type="application/json")
+    await agent.show("<button onclick=\"fetch('/report').then((one) => one.json()).catch(() => {})\">Run</button>")
+
+    assert "? GET /report -> 200 with what looks like JSON" in await agent.act({"click": "Run"})

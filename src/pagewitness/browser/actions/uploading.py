@@ -95,6 +95,8 @@ async def _read_back(attempt: Attempt, element: Element, field: ElementHandle, p
     if taken:
         await _wait_for_sending(attempt)
     page = await element.document.call(calls.ReadUpload(taken))
+    if page["sendsNamesOnly"] and not _has_sent(attempt):
+        attempt.record.notes.append("its form is not multipart, so the browser would submit only the file's name")
     if not page["unnamed"] or attempt.record.running or _has_sent(attempt):
         return
     names = quote(", ".join(page["unnamed"]), 200)

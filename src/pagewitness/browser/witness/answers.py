@@ -326,6 +326,7 @@ class Settled(TypedDict):
 class Upload(TypedDict):
     isSame: bool  # The page is as it was, with nothing on it that we cannot read.
     unnamed: list[str]
+    sendsNamesOnly: bool  # A file is in a form that posts, and is not multipart.
 
 
 class Occasion(TypedDict):

@@ -8,6 +8,7 @@ import { noteMessages } from "./streams.js";
 /** @typedef {import("./causes.js").Work} Work */
 
 const SUSPECT = /"(?:errors?|userErrors)"\s*:\s*(?:\[\s*[^\]\s]|[{"t])|"(?:ok|(?:is_?)?success(?:ful)?|succeeded)"\s*:\s*false|"(?:status|type|state|result|outcome)"\s*:\s*"[\w.]{0,30}(?:error|fail|fatal|denied)|^event: ?[\w.:-]{0,30}(?:error|fail|fatal|exception)|(?:^|\x1e)4(?:4[{/]|3[\d/]|2[^"]{0,40}"[^"]{0,40}(?:error|fail|exception))|grpc-status: ?[1-9]|<b>Fatal error/im;
+const FALSE_JSON = /^\[?\{'\w+': |[:,[] ?-?(?:NaN|Infinity)\s*[,}\]]/;
 const READABLE = /^$|^text\/|json|xml$|xml;|grpc|connect\+|multipart\/mixed/;
 /** A longer answer with no sign of an error is data. */
 const MAX_PLAIN = 30_000;
@@ -32,6 +33,7 @@ export const isSuspect = (text, status) => status >= 400 || status === 207 || SU
 /** @param {string} text @param {number} status @param {Work} request */
 const isWorthTelling = (text, status, request) =>
   isSuspect(text, status) ||
+  (/^\s*[[{]/.test(text) && FALSE_JSON.test(text)) ||
   (request.cause.byInput && text.length <= MAX_REMARK && /^\s*\p{L}+:? /u.test(text)) ||
   (!!text && !request.label.startsWith("GET ") && (text.length <= MAX_PLAIN || /^\w:(E\{|")/m.test(text)));
 

@@ -42,7 +42,7 @@ export interface Aftermath { notices: Array<Notice>; marksField: boolean; asksFo
 export interface Timer { label: string; left: number; edits: boolean }
 export interface NewText { text: string; replaces: boolean }
 export interface Settled { blank: "problem" | "warning" | ""; running: Array<string>; polls: Array<string>; unawaited: Array<string>; passing: Array<string>; shown: Array<NewText>; timers: Array<[string, boolean]>; download: boolean; revealed: Revealed | null }
-export interface Upload { isSame: boolean; unnamed: Array<string> }
+export interface Upload { isSame: boolean; unnamed: Array<string>; sendsNamesOnly: boolean }
 export interface Occasion { asked: boolean; forSecret: boolean; windowless: boolean }
 export interface Objection { why: string; was?: string; now?: string; by?: Brief; type?: string; limits?: Array<string>; value?: string; options?: Array<string> }
 

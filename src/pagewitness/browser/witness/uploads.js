@@ -20,5 +20,7 @@ export function readUpload(names) {
   before = "";
   const said = [now, ...queryAll("input, textarea").map((each) => /** @type {HTMLInputElement} */ (each).value)].join("\n");
   const escaped = (/** @type {string} */ name) => name.replaceAll("&", "&amp;");
-  return { isSame, unnamed: names.filter((name) => !said.includes(name) && !said.includes(escaped(name))) };
+  const fields = /** @type {HTMLInputElement[]} */ (queryAll("form[method=post i]:not([enctype*=multipart i], [hx-encoding]) input[type=file][name]"));
+  const sendsNamesOnly = fields.some(({ files, form }) => !!files?.length && !form?.querySelector("[formenctype]"));
+  return { isSame, sendsNamesOnly, unnamed: names.filter((name) => !said.includes(name) && !said.includes(escaped(name))) };
 }
