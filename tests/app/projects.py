@@ -1,10 +1,11 @@
 """Servers that a developer has started, and small apps to start."""
 
+import http.client
 import os
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 import psutil
 
@@ -35,13 +36,24 @@ http.server.ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Handler).serve_
 """
 
 
+def answers(port):
+    with (
+        suppress(OSError, http.client.HTTPException),
+        closing(http.client.HTTPConnection("localhost", port, 5)) as link,
+    ):
+        link.request("OPTIONS", "/")
+        return bool(link.getresponse().status)
+    return False
+
+
 @contextmanager
 def running(folder, command, log=subprocess.DEVNULL):
     """As from the developer's terminal. Yields its port."""
     with subprocess.Popen(command, shell=True, cwd=folder, stdin=subprocess.PIPE, stdout=log, stderr=log) as shell:
         top = psutil.Process(shell.pid)
         try:
-            until(lambda: ports_of([top, *top.children(recursive=True)]))
+            # Vite listens once only to see whether the port is free.
+            until(lambda: any(map(answers, ports_of([top, *top.children(recursive=True)]))))
             yield min(ports_of([top, *top.children(recursive=True)]))
         finally:
             for process in [*top.children(recursive=True), top]:
