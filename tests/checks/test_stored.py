@@ -80,3 +80,16 @@ async def test_save_expects_an_amount_in_another_unit_and_a_state_in_the_flows_o
     saved = (project / "a.check.yaml").read_text()
     assert re.findall(r"expect_stored: '?(\d+).*\n +in: (.*)", saved) == [("1999", "bills.cents"), ("1", "bills.paid")]
     assert "expect_request: POST /join/* 200" in saved
+
+
+@pytest.mark.parametrize(("where", "verdict"), [("id = 2", "passed"), ("id = 9", "failed"), ("id <= 2", "failed")])
+async def test_a_recorded_deletion_must_delete_its_row_and_no_other(app, site, write, replay, where, verdict):
+    wheres = ["id = 2", where]
+    site.route("DELETE /notes/2", lambda _: app.sql(f"DELETE FROM notes WHERE {wheres.pop(0)}") or {"id": 2})
+    site.serve("""<button onclick="fetch('/notes/2', {method: 'DELETE'}); hidden = 1">Delete</button>Hi""", "/list")
+    write(a="- open: /list\n- click: Delete\n- expect_no: Delete")
+
+    for options, wanted in (({"record": True}, "passed"), ({}, verdict)):
+        app.sql("REPLACE INTO notes (id, title) VALUES (1, 'Ferns'), (2, 'Roses')")
+        [check] = (await replay(**options)).checks
+        assert check.verdict == wanted, check.reason

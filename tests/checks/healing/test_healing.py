@@ -216,3 +216,16 @@ async def test_an_update_leaves_the_steps_that_were_not_healed(change, replay, p
 
     assert (await replay(update=True)).verdict == "passed"
     assert (project / "a.check.yaml").read_text() == check.replace('button "Save"', r'"button \"Save changes\""')
+
+
+@pytest.mark.parametrize(("first", "verdict"), [("- click: Save\n", "passed"), ("", "failed")])
+async def test_a_link_in_a_row_may_have_a_new_id_once_the_check_has_written(change, replay, site, first, verdict):
+    def page(label, id):
+        site.serve("<h1>Editor</h1>", f"/users/{id}/edit")
+        rows = (f"<tr><td>{name}<td><a href=/users/{n}/edit>{label}</a>" for name, n in (("Bo", 1), ("Ada", id)))
+        return f"{form()}<table>{''.join(rows)}</table>"
+
+    check = f'- open: /form\n{first}- {{click: link "Edit", in: row "Ada", timeout: 0}}\n- expect: Editor\n'
+    await change(page("Edit", 7), page("Edit user", 8), check)
+
+    assert (await replay(heal=True)).verdict == verdict

@@ -58,6 +58,7 @@ class Effects(BaseModel):
     question: str = ""  # The dialog's text.
     shown: list[str] | None = None  # Controls and headings that a click brought up; None if that is not known.
     hidden: list[str] = []  # Those that it took away.
+    rows: Literal["", "written", "deleted"] = ""  # What it did in the database, if that drew no warning.
 
     def is_write(self, request: str) -> bool:
         return request not in self.reads and is_write(request.partition(" ")[0])
@@ -149,6 +150,8 @@ def effects_of(record: StepRecord, general: Generaliser) -> Effects:
         dialog=record.dialog.kind if record.dialog else "",
         question=clip(general.message(record.dialog.message), 200) if record.dialog else "",
     )
+    if record.rows and not any(finding.kind == "rows" for finding in record.findings):
+        effects.rows = "deleted" if any(row.kind == "deleted" for row in record.rows) else "written"
     written = {general.request(one, record.url) for one in record.exchanges if one.is_write}
     effects.reads = [each for each in effects.requests if effects.is_write(each) and each not in written]
     only_reads = not any(map(effects.is_write, effects.requests))

@@ -12,6 +12,7 @@ from pagewitness.checks.healing.scoring import has_same, identifier, is_same_lin
 from pagewitness.checks.healing.support import foreign_words, is_field_renamed, is_in_place, is_only_submit
 from pagewitness.checks.healing.traits import Traits
 from pagewitness.core.text import fold
+from pagewitness.rules.volatile import ID_IN_PATH
 from pagewitness.rules.words.meanings import (
     changed_action,
     changed_meaning,
@@ -98,6 +99,8 @@ def _serves_another_end(before: Traits, after: Traits) -> str:
     if same_wording(before.name, after.name) or not before.position:
         return ""
     old, new = identifier(before, "href"), identifier(after, "href")
+    if before.row:  # A row that the check made has a new id in each run. The trial holds it to its record.
+        old, new = ID_IN_PATH.sub("0", old), ID_IN_PATH.sub("0", new)
     if old and new and not may_lead_to_one_page(old, new) and not _has_gained_an_option(before, after):
         return "it leads elsewhere"
     old, new = identifier(before, "name"), identifier(after, "name")

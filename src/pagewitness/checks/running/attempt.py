@@ -25,7 +25,7 @@ from pagewitness.checks.running.outcome import details_of, fill_in_result
 from pagewitness.checks.running.plan import Job, base_url_of
 from pagewitness.checks.running.schedule import must_run_alone
 from pagewitness.checks.running.snapshots import StepSnapshots
-from pagewitness.checks.running.verdict import Phase, Played, excuse_problems, judge
+from pagewitness.checks.running.verdict import Phase, Played, excuse_problems, hold_to_recorded_rows, judge
 from pagewitness.core.errors import PagewitnessError, Refused, Unavailable
 from pagewitness.core.facts import StepRecord
 from pagewitness.core.settings import Settings
@@ -238,6 +238,8 @@ class CheckAttempt:
                 await self._driver.instruct(self, item, recorded)
             elif self.phase == "steps":
                 await self._driver.play(self, item, recorded)
+                if recorded and not (self._options.record or self.session.server.is_shared):
+                    hold_to_recorded_rows(self.played[-1].record, recorded.effects)
             else:
                 await self.perform(item)
             if self.played and self.played[-1].record.stops:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from pagewitness.checks.format.lock import Recorded
+from pagewitness.checks.format.lock import Effects, Recorded
 from pagewitness.checks.format.model import Item, Line
 from pagewitness.core.facts import Finding, Flag, StepRecord
 from pagewitness.core.text import one_line
@@ -49,6 +49,12 @@ def excuse_problems(played: Iterable[Played], is_noise: Callable[[Finding], bool
 
     for one in played:
         one.record.findings = list(map(excused, one.record.findings))
+
+
+def hold_to_recorded_rows(record: StepRecord, recorded: Effects) -> None:
+    """A deletion that deletes nothing is a problem, as are other rows. An update may find its value already there."""
+    if recorded.rows == "deleted" or (recorded.rows and record.rows):
+        record.findings = [replace(one, severity="problem") if one.kind == "rows" else one for one in record.findings]
 
 
 def judge(played: Sequence[Played], *, count_problems: bool = True) -> tuple[Verdict, str]:
