@@ -22,6 +22,7 @@ MAX_STEPS = 200
 # To drop one of these for being empty would quietly ask less than was meant.
 _NARROWING = ("contains", "count", "state", "status", "in", "into", "nth", "match", "pick")
 _EXAMPLE = 'For example: [{"open": "http://localhost:3000/"}, {"fill": "Name", "value": "Ada"}, {"click": "Save"}]'
+_BY_POSITION = re.compile(r"^css=.*:(?:nth|first|last)-|^xpath=.*\[(?:\d|last\()")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +57,11 @@ class Step:
     @property
     def spec(self) -> Verb:
         return VERBS[self.verb]
+
+    @property
+    def goes_by_position(self) -> bool:
+        """So another element may be meant once the page's order has changed."""
+        return bool(self.nth or _BY_POSITION.search(self.subject) or _BY_POSITION.search(self.within or ""))
 
     def has(self, traits: Trait) -> bool:
         """Whether its verb has any of them."""

@@ -324,4 +324,15 @@ async def test_a_write_that_left_no_row_is_not_shown_by_the_page_alone(review, l
     await review("start", url=site.url)
 
     assert "no row was written: DELETE /pets/1" in (await left_after(OPEN, HELP, TIP))["app.js:13"]
-    assert await left_after("reload", COUNT) == {}
+    assert "no row was written" in (await left_after("reload", COUNT))["app.js:13"]
+    site.route("/pets", '["Rex"]')
+    assert await left_after("reload", {"expect": "1 orders"}) == {}
+
+
+async def test_a_new_order_is_shown_by_what_stands_first(agent, review, left_after, script, site):
+    edit(script, 'console.log("help");', 'document.querySelector("ul").append(document.querySelector("li"));')
+    site.route("/pets", '["Rex", "Fido"]')
+    await review("start", url=site.url)
+
+    assert "already so" not in await agent.act(OPEN, HELP, {"expect": "listitem", "nth": 1, "contains": "Fido"})
+    assert await left_after("reload") == {}

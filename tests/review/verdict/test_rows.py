@@ -9,6 +9,7 @@ from pagewitness.core.steps import parse_steps
 from pagewitness.evidence.bundle.model import DiffLine
 from pagewitness.review.change.diff import ChangedFile
 from pagewitness.review.change.versions import Version
+from pagewitness.review.live.ticks import written_ticks
 from pagewitness.review.live.trail import Entry
 from pagewitness.review.live.writes import why_lost, written_values
 from pagewitness.review.verdict.judge import judge
@@ -150,3 +151,31 @@ def test_a_message_that_begins_with_a_fields_name_does_not_send_it(line, verdict
     file = ChangedFile("a.py", "modified", [DiffLine("added", line, number=3)])
 
     assert judge(Seen(entries, [file], {}, Version(), parts=[part])).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "is_confirmed"),
+    [
+        ("ids", {"title": "Kettle"}, True),
+        ("ids", {"title": "Mug"}, False),
+        ("sale", {"title": "Kettle", "sale": 0}, False),
+    ],
+)
+def test_a_tick_that_picks_a_record_is_confirmed_by_that_records_row(name, cells, is_confirmed):
+    entries = trail(OPEN, {"check": "Select"}, SAVE)
+    entries[1].record.hit = Hit(
+        "checkbox", "Select", "", "", "", None, {"row": ["Kettle"], "attributes": {"name": name}}
+    )
+    entries[2].record.exchanges[0].is_write = True
+    entries[2].record.rows = [RowChange("goods", "changed", ("id",), {"hidden": 0}, {"id": 1, "hidden": 1, **cells})]
+
+    assert bool(written_ticks(entries)[0].confirmed_by) is is_confirmed
+
+
+def test_a_control_that_wrote_for_one_record_may_have_nothing_to_do_for_another():
+    entries = trail(OPEN, SAVE, SAVE, {"expect": "Moved"})
+    entries[1].record.rows = [RowChange("orders", "changed")]
+    entries[2].findings = [Finding("warning", "rows", "It missed")]
+    entries[3].record.hit = Hit("status", "Moved", "e1", "", "", None, {})
+
+    assert verdict_of(entries, Part("a.py", "function", (3,), "up", 'flash("Moved")', frozenset([2, 3]))) == "passed"

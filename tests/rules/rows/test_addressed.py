@@ -11,6 +11,10 @@ def changed(id, **cells):
     return RowChange("shop_expense", "changed", ("id",), {"id": id} | dict.fromkeys(cells), {"id": id, **cells})
 
 
+def moved(id, before, after):
+    return RowChange("shop_expense", "changed", ("id",), {"id": id, "stock": before}, {"id": id, "stock": after})
+
+
 def deleted(id, **cells):
     return RowChange("shop_expense", "deleted", ("id",), {"id": id, **cells})
 
@@ -47,6 +51,8 @@ def test_other_writes_need_none(sent):
     [
         ([changed(1, paid=1), changed(2, paid=1), changed(3, paid=1)], 2),
         ([deleted(1), deleted(2)], 1),
+        ([moved(1, 4, 14), moved(2, 7, 17)], 1),
+        ([moved(1, 1, 2), moved(2, 2, 1)], 0),
         ([changed(1, is_default=0), changed(2, is_default=1)], 0),
         ([deleted(2), deleted(5, parent_id=2)], 0),
         ([deleted(2), changed(3, position=2)], 0),

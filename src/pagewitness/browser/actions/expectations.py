@@ -92,8 +92,8 @@ async def expect(attempt: Attempt) -> None:
             attempt.record.notes.append(f"`nth` counted only the rows that {each} has drawn")
     if step.count is not None:
         await _require_no_others(attempt, found)
-    elif step.value is None and step.state is None and all(each["wasThere"] for each in found.sightings):
-        attempt.record.held_before = True
+    elif step.value is None and step.state is None and not step.goes_by_position:
+        attempt.record.held_before = all(each["wasThere"] for each in found.sightings)
 
 
 async def _drop_unseen(found: Found) -> NotYet | None:

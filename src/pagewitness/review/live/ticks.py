@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import takewhile
 
-from pagewitness.core.text import fold
+from pagewitness.core.facts import Hit
+from pagewitness.core.text import contains, fold
 from pagewitness.review.live.trail import Entry, follows_secret
 from pagewitness.review.live.writes import Written
+from pagewitness.rules.rows.fates import MIN_TELLING
 from pagewitness.rules.rows.sent import Field, Typed
 from pagewitness.rules.rows.values import text_of
 
@@ -30,7 +32,7 @@ def written_ticks(entries: list[Entry]) -> list[Written]:
         earlier = boxes.get(hit.name)
         if not (earlier and earlier.confirmed_by and not entry.version.code_edited_since(earlier.entry.version)):
             names = tuple(filter(None, dict.fromkeys((field.title, hit.name))))
-            by = _in_row(field, onwards) or _read_back(hit.name, state, onwards)
+            by = _in_row(field, onwards) or _chose_a_record(hit, field, write) or _read_back(hit.name, state, onwards)
             boxes[hit.name] = Written(write, field.title, state, names, by)
     return list(boxes.values())
 
@@ -43,6 +45,17 @@ def _in_row(field: Field, onwards: Sequence[Entry]) -> Entry | None:
         is_stated = entry.step.verb == "expect_stored" and not (entry.record.failure or entry.denies)
         if is_stated and field.fits((entry.step.within or "").rpartition(".")[2]):
             return entry
+    return None
+
+
+def _chose_a_record(hit: Hit, field: Field, write: Entry) -> Entry | None:
+    """A box in a list that picks its record for a bulk action is no value. That record's row must have been written."""
+    texts = [fold(text) for text in (hit.name, *hit.fingerprint.get("row", ()))]
+    for row in write.record.rows if texts[1:] else ():
+        names = (fold(cell) for cell in row.cells.values() if isinstance(cell, str) and len(cell) >= MIN_TELLING)
+        is_own = row.kind != "inserted" and any(contains(text, name) for name in names for text in texts)
+        if is_own and not any(field.fits(column) for column in row.cells if column not in row.key):
+            return write
     return None
 
 

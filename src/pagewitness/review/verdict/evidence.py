@@ -12,10 +12,10 @@ from pagewitness.core.text import one_line, quote
 from pagewitness.evidence.bundle.model import Shown, Unproven, Waived
 from pagewitness.replies.rows import describe_fate
 from pagewitness.review.change.endpoints import Endpoint
-from pagewitness.review.live.misses import doubted_writes
 from pagewitness.review.live.ticks import written_ticks
 from pagewitness.review.live.trail import Entry, follows_secret, page_of
 from pagewitness.review.live.writes import Written, written_values
+from pagewitness.review.verdict.misses import doubted_writes
 from pagewitness.review.verdict.parts import Part
 from pagewitness.review.verdict.seen import Seen
 from pagewitness.review.verdict.ties import Claim, has_wording, mentions, only_defines

@@ -8,6 +8,8 @@ from itertools import takewhile
 from pagewitness.core.text import fold
 from pagewitness.review.change.versions import Version
 from pagewitness.review.live.trail import Entry, last_action
+from pagewitness.review.verdict.turning import has_turned
+from pagewitness.rules.words.messages import may_be_bad_news
 
 
 def doubted_writes(entries: Sequence[Entry], now: Version, server_code: str) -> Iterator[tuple[Entry, str]]:
@@ -18,7 +20,7 @@ def doubted_writes(entries: Sequence[Entry], now: Version, server_code: str) -> 
             continue
         if any(one.record.rows for one in entries[action.number - 1 : entry.number]):
             yield action, f"{warning.summary}. If that is meant, waive it with `--skip`."
-        elif not _was_kept(action, entries[action.number :], server_code):
+        elif not (_is_explained(action, entries, server_code) or _wrote_elsewhere(action, entries)):
             yield action, f"{warning.summary}. Reload, and expect what it changed."
 
 
@@ -27,10 +29,19 @@ def _was_tried_again(action: Entry, entries: Sequence[Entry], now: Version) -> b
     return bool(now.code_edited_since(action.version)) and any(one.version != action.version for one in later)
 
 
-def _was_kept(action: Entry, later: Sequence[Entry], server_code: str) -> bool:
-    """A row came late, or a fresh page shows the outcome. The write's own page may have a one-time message."""
-    if any(one.record.rows for one in takewhile(lambda one: not one.is_action, later)):
-        return True
+def _wrote_elsewhere(action: Entry, entries: Sequence[Entry]) -> bool:
+    """The same control works on another record: "Move up" has nothing to do for the first."""
+    twins = (one for one in entries if one.is_action and (one.gesture, one.version) == (action.gesture, action.version))
+    return any(one.record.rows for one in twins)
+
+
+def _is_explained(action: Entry, entries: Sequence[Entry], server_code: str) -> bool:
+    """A row came late, a refusal was expected, or a fresh page differs. The write's own may have a one-time message."""
+    later = entries[action.number :]
+    for entry in takewhile(lambda one: not one.is_action, later):
+        hit = None if entry.record.failure else entry.record.hit
+        if entry.record.rows or (hit and may_be_bad_news(hit.name) and has_turned(entry, action, entries)):
+            return True
     was_reloaded = False
     for entry in later:
         was_reloaded = was_reloaded or (entry.loaded_page and not entry.writes)
@@ -38,6 +49,7 @@ def _was_kept(action: Entry, later: Sequence[Entry], server_code: str) -> bool:
             continue
         hit = entry.record.hit
         is_message = hit is not None and (hit.role in ("status", "alert") or fold(hit.name) in fold(server_code))
-        if was_reloaded or (action.loaded_page and not is_message):
+        is_fresh = was_reloaded or (action.loaded_page and not is_message)
+        if is_fresh and has_turned(entry, action, entries) is not False:
             return True
     return False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 
 from pagewitness.core.requests import url_matches
@@ -37,6 +38,8 @@ def has_turned(entry: Entry, action: Entry, entries: Sequence[Entry]) -> bool | 
     pattern = fold(f"*{wording}*" if step.contains else wording)
     if any(matches(pattern, fold(one.text)) for one in action.record.messages):
         return True
+    if step.goes_by_position and _has_moved(pattern, before, now):
+        return True
     role = target.role if target.kind == "role" else ""
     then, since = (
         sum(matches(pattern, one.name) or matches(pattern, one.value) for one in things if role in ("", one.role))
@@ -45,6 +48,13 @@ def has_turned(entry: Entry, action: Entry, entries: Sequence[Entry]) -> bool | 
     # An element's text may be spread over several things.
     whole = "".join(one.name for one in before).replace(" ", "")
     return since > then or (not then and not matches(f"*{pattern.replace(' ', '')}*", whole))
+
+
+def _has_moved(pattern: str, before: Reading, now: Reading) -> bool:
+    """Among the things that stand once on both pages."""
+    first, second = (Counter(one.name for one in things) for things in (before, now))
+    then, since = ([name for name in names if first[name] == second[name] == 1] for names in (first, second))
+    return any(old != new and matches(pattern, new) for old, new in zip(then, since, strict=True))
 
 
 def _found(entry: Entry, things: Reading, *, in_part: bool = False) -> list[Thing]:

@@ -60,4 +60,12 @@ def _went_alike(own: RowChange, other: RowChange) -> bool:
         is_child = any(cell in keys for name, cell in other.cells.items() if "parent" in name.lower())
         return own.kind == other.kind and not is_child
     written = {name: cell for name, cell in other.written.items() if not is_about_now(cell)}
-    return bool(written) and written.items() <= own.written.items()
+    return bool(written) and all(
+        name in own.written and (cell == own.after[name] or _rise(own, name) == _rise(other, name) is not None)
+        for name, cell in written.items()
+    )
+
+
+def _rise(row: RowChange, column: str) -> float | None:
+    before, after = row.before.get(column), row.after[column]
+    return after - before if isinstance(before, int | float) and isinstance(after, int | float) else None
