@@ -68,8 +68,9 @@ async def test_a_check_that_runs_alone_waits_for_those_under_way_and_holds_up_la
 
 async def test_save_expects_an_amount_in_another_unit_and_a_state_in_the_flows_own_row(agent, app, site, project):
     app.sql("CREATE TABLE bills (id INTEGER PRIMARY KEY, cents INT, paid INT)")
+    app.sql("INSERT INTO bills VALUES (2, 5, 7)")  # An older row, which a second run finds already changed.
     site.route("POST /bills", lambda _: app.sql("INSERT INTO bills VALUES (1, 1999, 0)") or {"id": 1})
-    site.route("POST /join/GyMK5dE_nC_IM6LNlnJTWA", lambda _: app.sql("UPDATE bills SET paid = 1") or {"id": 1})
+    site.route("POST /join/GyMK5dE_nC_IM6LNlnJTWA", lambda _: app.sql("UPDATE bills SET paid = 2 - id") or {"id": 1})
     await agent.show("""<input id=amount aria-label=Amount>
         <button onclick="fetch('/bills', {method: 'POST', body: 'amount=' + amount.value})">Add</button>
         <button onclick="fetch('/join/GyMK5dE_nC_IM6LNlnJTWA', {method: 'POST'})">Pay</button>""")

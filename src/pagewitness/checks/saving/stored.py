@@ -9,6 +9,7 @@ from pagewitness.checks.format.generalize import Generaliser
 from pagewitness.checks.format.templates import literal
 from pagewitness.checks.saving.unique import typed_by
 from pagewitness.core.facts import StepRecord
+from pagewitness.core.rows import Cell, RowChange
 from pagewitness.core.steps import Step
 from pagewitness.core.text import fold, quote
 from pagewitness.rules.rows.fates import fate_in
@@ -25,7 +26,7 @@ class StoredValues:
     def __init__(self, general: Generaliser) -> None:
         self._general = general
         self._entered: dict[str, Field] = {}
-        self._inserted: set[tuple[str, tuple[str, ...]]] = set()  # Each run has these rows anew.
+        self._inserted: set[tuple[Cell, ...]] = set()  # Each run has these rows anew.
         self.created: list[str] = []  # Those that went into a new row.
 
     def note(self, record: StepRecord) -> None:
@@ -43,7 +44,7 @@ class StoredValues:
             for column, cell in row.after.items()
             if (row.kind == "inserted" or column in row.before) and (field := self._entered.get(fold(text_of(cell))))
         ]
-        self._inserted |= {(row.table, row.key) for row in record.rows if row.kind == "inserted"}
+        self._inserted |= {_identity(row) for row in record.rows if row.kind == "inserted"}
         varying, fixed, once = [], [], []
         for field, row, column in sorted(places, key=lambda place: not place[0].fits(place[2])):
             if self._entered.pop(fold(field.value), None) is None:
@@ -51,7 +52,7 @@ class StoredValues:
             step = Step("expect_stored", self._general.name(field.value), literal(f"{row.table}.{column}"))
             if self._general.template(field.value) != field.value:
                 varying.append(step)
-            elif (row.table, row.key) in self._inserted:
+            elif _identity(row) in self._inserted:
                 fixed.append((step, field.value))
             else:  # A second run would write what the row already has, which does not show.
                 once.append(field.value)
@@ -65,7 +66,7 @@ class StoredValues:
 
     def _derived(self, record: StepRecord) -> Iterator[Step]:
         """In the flow's own rows: an amount in another unit, and a state that a tick or a button set."""
-        rows = [row for row in record.rows if (row.table, row.key) in self._inserted and row.kind != "deleted"]
+        rows = [row for row in record.rows if _identity(row) in self._inserted and row.kind != "deleted"]
         for key, field in list(self._entered.items()):
             is_amount = re.fullmatch(r"-?[\d.,]+", field.value) and self._general.template(field.value) == field.value
             fate = fate_in(rows, field, list(self._entered.values())) if is_amount else None
@@ -76,3 +77,7 @@ class StoredValues:
             for column in row.before:
                 if _STATE.fullmatch(text := text_of(row.after.get(column))):
                     yield Step("expect_stored", text, literal(f"{row.table}.{column}"))
+
+
+def _identity(row: RowChange) -> tuple[Cell, ...]:
+    return row.table, *(row.cells.get(column) for column in row.key)
