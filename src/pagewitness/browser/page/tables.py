@@ -48,7 +48,7 @@ def merged(readings: Iterable[answers.Table], *, is_whole: bool) -> list[Table]:
     tables: dict[str, Table] = {}
     for reading in readings:
         new = Table(reading["name"], reading["declared"], reading["isVirtual"] and not is_whole)
-        table = tables.setdefault(reading["key"], new)
+        table = tables.setdefault(reading["identity"], new)
         for row in reading["rows"]:
             table.cells.setdefault(row["place"], {}).update(row["cells"])
     return list(tables.values())

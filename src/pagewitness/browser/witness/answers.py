@@ -250,7 +250,7 @@ class Row(TypedDict):
 
 
 class Table(TypedDict):
-    key: str
+    identity: str  # Not `key`: readings are masked, and a random value under that name is taken for a secret.
     name: str
     rows: list[Row]
     declared: int  # How many rows it says that it has; 0 if it does not say.

@@ -32,7 +32,7 @@ export interface Outline { nodes: Array<Record<string, any>>; restyled: Array<[s
 export interface Details { handle: string; role: string; isMixed: boolean; level?: string; href?: Array<string>; focused: boolean; box: Array<number> }
 export interface Purpose { href: string; type: string; marks: string; submits: boolean }
 export interface Row { place: number; cells: Array<[number, string]> }
-export interface Table { key: string; name: string; rows: Array<Row>; declared: number; isVirtual: boolean }
+export interface Table { identity: string; name: string; rows: Array<Row>; declared: number; isVirtual: boolean }
 export interface VirtualList { role: string; name: string; room: string; scroller: string; sideways: string | null; at: [number, number]; start: number; end: number; screens: number }
 export interface ListProgress { next: [number, number] | null; isStuck: boolean }
 export interface ShownTexts { texts: Array<string>; revealed: Array<number> }

@@ -58,7 +58,7 @@ export function tables(scope) {
     };
     const declared = declaredRows(table);
     return {
-      key: identityOf(table),
+      identity: identityOf(table),
       name: nameOf(table),
       rows: rows.map((row, index) => ({ place: placeOf(row, index), cells: cellsOf(row) })),
       declared: table.hasAttribute("aria-rowcount") && declared < Infinity ? declared : 0,
