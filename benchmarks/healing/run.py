@@ -176,7 +176,7 @@ async def upgraded(apps, target, judge):
 def start_apps(held, names, work, settings, engine):
     def app(url, login, reset):
         session = Session(settings, engine=engine, base_url=url)
-        session.browser.on_context.append(lambda context: context.add_init_script(NEVER_ASK_TO_STAY))
+        session.browser.on_context.append(lambda: session.browser.add_init_script(NEVER_ASK_TO_STAY))
         return App(session, login, reset)
 
     apps = {}
