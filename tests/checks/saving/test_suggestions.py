@@ -101,12 +101,14 @@ def test_a_value_is_expected_once_and_in_its_own_column():
 
 def test_each_value_of_a_row_that_the_flow_made_is_expected_also_after_an_edit():
     def edit(key):
-        return [RowChange("tools", "changed", (key,), {"note": "dry"}, {"note": f"wet {key}"})]
+        return [RowChange("tools", "changed", ("id",), {"note": "dry"}, {"id": key, "note": f"wet {key}"})]
+
+    made = RowChange("tools", "inserted", ("id",), after={"id": "7", "name": "Hammer", "note": "dry"})
 
     assert suggested(
         did({"fill": "Name", "value": "Hammer"}, field="Name"),
         did({"fill": "Note", "value": "dry"}, field="Note"),
-        did({"click": "Save"}, rows=[RowChange("tools", "inserted", ("7",), after={"name": "Hammer", "note": "dry"})]),
+        did({"click": "Save"}, rows=[made]),
         did({"fill": "Note", "value": "wet 7"}, field="Note"),
         did({"click": "Save"}, rows=edit("7")),
         did({"fill": "Note", "value": "wet 1"}, field="Note"),
