@@ -93,7 +93,7 @@ async def test_a_long_list_of_options_is_cut_but_for_the_chosen_one(agent):
             """<progress value=3 max=8></progress><div role=progressbar><div style="height:9px;width:25%"></div></div>
             <div><div style="height:9px;width:40%;background:red"></div></div><div><p style="width:77%">Text</div>""",
             ['progressbar = "3 of 8"', 'progressbar = "25%"', 'bar = "40%"'],
-            ["77"],
+            ["77%"],
         ),
         (
             """<style>[data-text]::before {content:attr(data-text);display:block;height:0;visibility:hidden}
