@@ -64,7 +64,8 @@ class _Checks:
         option = self._config.getoption
         base_url = option("checks_base_url") or option("base_url", None) or None
         settings = load_settings({"base_url": base_url}, start=self._config.invocation_params.dir)
-        options = Options(variables=parse_variables(option("checks_var")), entrance=open_entrance)
+        workers = self._worker["workercount"] if self._worker else 1
+        options = Options(variables=parse_variables(option("checks_var")), entrance=open_entrance, workers=workers)
         part = self._shared / (self._worker["workerid"] if self._worker else "main")
         return Embedded(settings, options, part, AgentRunner)
 

@@ -92,5 +92,45 @@ async def test_a_recorded_deletion_must_delete_its_row_and_no_other(app, site, w
 
     for options, wanted in (({"record": True}, "passed"), ({}, verdict)):
         app.sql("REPLACE INTO notes (id, title) VALUES (1, 'Ferns'), (2, 'Roses')")
-        [check] = (await replay(**options)).checks
+        [check] = (await replay(workers=2, **options)).checks
         assert check.verdict == wanted, check.reason
+
+
+@pytest.mark.parametrize(("priority", "verdict"), [("low", "passed"), ("normal", "failed")])
+async def test_a_recorded_update_that_leaves_no_row_must_find_its_value_there(
+    app, site, write, replay, priority, verdict
+):
+    statements = ["UPDATE notes SET priority = 'low' WHERE id = 2", "SELECT 1"]
+    site.route("PATCH /notes/2", lambda _: app.sql(statements.pop(0)) or {"id": 2})
+    site.serve("""<button onclick="fetch('/notes/2', {method: 'PATCH'}); hidden = 1">Later</button>Hi""", "/list")
+    write(a="- open: /list\n- click: Later\n- expect_no: Later")
+    app.sql("INSERT INTO notes VALUES (1, 'Ferns', 'low'), (2, 'Roses', 'normal')")
+    await replay(record=True)
+    app.sql("UPDATE notes SET priority = ? WHERE id = 2", priority)
+
+    assert [check.verdict for check in (await replay()).checks] == [verdict]
+
+
+async def test_a_value_that_was_stored_as_the_check_was_recorded_must_be_stored(app, write, replay):
+    write(a=SAVES.format(title="Ferns\n- select: Priority\n  value: Very high", button="Save") + "- expect: Saved")
+    await replay(record=True)
+    app.drops_priority = True
+
+    assert [check.reason for check in (await replay()).checks] == ['sent, and in no row: priority "high"']
+
+
+async def test_no_other_check_acts_during_a_step_whose_rows_are_judged(app, site, write, replay):
+    def delete(number):
+        app.sql("DELETE FROM notes WHERE id = ?", number)
+        return {"id": number}
+
+    for number in range(1, 4):
+        site.route(f"DELETE /notes/{number}", lambda _, number=number: delete(number))
+        click = f"fetch('/notes/{number}', {{method: 'DELETE'}}); hidden = 1"
+        site.serve(f'<button onclick="{click}">Delete</button>Hi', f"/list/{number}")
+        write(**{f"c{number}": f"- open: /list/{number}\n- click: Delete\n- expect_no: Delete"})
+
+    for options in ({"record": True}, {}):
+        app.sql("REPLACE INTO notes (id) VALUES (1), (2), (3)")
+        report = await replay(workers=3, **options)
+        assert [(check.verdict, explanation(check, None)) for check in report.checks] == [("passed", [])] * 3

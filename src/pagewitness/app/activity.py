@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 from pagewitness.app.data.watch import Databases
-from pagewitness.core.rows import Mail, RowChange, Table
+from pagewitness.core.rows import Cells, Mail, RowChange, Table
 from pagewitness.core.settings import Settings
 
 if TYPE_CHECKING:
@@ -84,6 +84,10 @@ class Activity:
     def has_row(self, table: Table, texts: Mapping[str, str], *, any_column: bool = False) -> bool:
         with self._shared.lock:
             return self._shared.databases.has_row(table, texts, any_column=any_column)
+
+    def rows_named_in(self, table: Table, columns: Sequence[str], text: str) -> list[Cells]:
+        with self._shared.lock:
+            return self._shared.databases.rows_named_in(table, columns, text)
 
     def close(self) -> None:
         shared = self._shared

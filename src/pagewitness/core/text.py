@@ -9,9 +9,14 @@ from itertools import groupby
 
 # What JSON leaves raw, yet breaks a line, reorders it or cannot be encoded.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]")
-_NUMBER_START = r"(?<!\d)(?<!\d[.,])(?<!(?<!\w)[-−])(?<![-−][$€£¥])"
-_NUMBER_END = r"(?!\d|[.,](?!00\b)\d)"
-_NOT_NEGATED = r"(?<!\bun)(?<!\bin)(?<!\bde)(?<!\bdis)(?<!\bnon)(?<!\bnon-)"
+_GROUPS = r"[ '’\u00a0\u2009\u202f]"  # Of thousands. A line or a cell ends a number.
+_NO_GROUP = "".join(rf"(?<!(?<![\w.,:/-])\d{{{digits}}}{_GROUPS})" for digits in (1, 2, 3))
+# Exported tests have these too, so they must mean the same in JavaScript.
+CONTAINS_PATTERNS = {
+    "NUMBER_START": rf"(?<!\d)(?<!\d[.,])(?<!(?<!\w)[-−])(?<![-−][$€£¥])(?:{_NO_GROUP}|(?!\d{{3}}(?!\d)))",
+    "NUMBER_END": rf"(?!\d|[.,](?!00\b)\d|(?<!\d{{4}})(?<![\d][.,:/-]\d\d){_GROUPS}\d{{3}}(?!\d))",
+    "WORD_START": r"(?<!\bun)(?<!\bin)(?<!\bde)(?<!\bdis)(?<!\bnon)(?<!\bnon-)",
+}
 _CONTROL = re.compile("[\x00-\x1f]")
 _WILDCARD = re.compile(r"(?<!\\)\*")
 
@@ -79,10 +84,12 @@ def matches(pattern: str, text: str) -> bool:
 
 
 def contains(text: str, part: str) -> bool:
-    """A number counts only whole and with its sign, and a word not after `un` or its like. Both texts are folded."""
-    start = _NUMBER_START if re.match(r"[$€£¥]?\d+\b", part) else _NOT_NEGATED
-    end = _NUMBER_END if re.search(r"\b\d+$", part) else ""
-    return bool(re.search(start + re.escape(part) + end, text))
+    """A number counts only whole and with its sign, and a word not after `un` or its like. Both texts are folded,
+    but `text` may keep its line breaks.
+    """
+    start = CONTAINS_PATTERNS["NUMBER_START" if re.match(r"[$€£¥]?\d+\b", part) else "WORD_START"]
+    end = CONTAINS_PATTERNS["NUMBER_END"] if re.search(r"\b\d+$", part) else ""
+    return bool(re.search(start + r"\s".join(map(re.escape, part.split(" "))) + end, text))
 
 
 def _has_parts(text: str, parts: list[str]) -> bool:

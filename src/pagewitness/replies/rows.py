@@ -8,8 +8,9 @@ from itertools import groupby
 from pagewitness.core.facts import LinesRun, StepRecord
 from pagewitness.core.rows import Cell, Mail, RowChange
 from pagewitness.core.text import count_of, one_line, quote, to_json
-from pagewitness.rules.rows.addressed import Miss
+from pagewitness.rules.rows.addressed import Miss, key_of
 from pagewitness.rules.rows.fates import Fate
+from pagewitness.rules.rows.mistaken import Mistake
 from pagewitness.rules.rows.values import is_about_now, text_of
 
 _MAX_LINES = 2
@@ -97,6 +98,12 @@ def describe_miss(request: str, miss: Miss) -> str:
     if miss.others:
         return f"other rows too: {request} did the same to {count_of(miss.others, 'other row')} of {table}"
     return f"no row was written: {request} left {table} as it was"
+
+
+def describe_mistake(request: str, mistake: Mistake) -> str:
+    written, meant = (f"#{one_line(key, 13)}" for key in (key_of(mistake.row), mistake.meant))
+    done = f"{mistake.row.kind} {one_line(mistake.table, 60)} {written}"
+    return f"another record: {one_line(request, 120)} {done}, and left {meant}, which the step was about, as it was"
 
 
 def describe_mail(mail: Mail) -> str:

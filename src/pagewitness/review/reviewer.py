@@ -110,7 +110,6 @@ class Reviewer(Observer):
         review.dev_server, review.ages = DevServer(session), ServerAges(review.change, services)
         review.lines = ServerLines(review.change, services)
         review.replays = Replays(session, review.change, review.settings, services)
-        _ = session.server  # Signed up first, so that the review sees what the rows said of a step.
         session.observers += [review.ages, review.lines, review.replays, review.dev_server, review.observer]
         session.observers.append(review.evidence)  # Last, when the places in a stack are the project's.
         session.base_url = review.url

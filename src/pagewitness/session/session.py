@@ -68,11 +68,11 @@ class Session:
         self.journal: deque[StepRecord] = deque(maxlen=MAX_JOURNAL)
         # Tools that may change a page, each with the step it last followed.
         self.done_beside_steps: dict[str, int] = {}
-        self.observers: list[Observer] = []
         self.browser = Browser(settings, self.engine, self.redactor, isolated=engine is not None)
         self.browser.base_url = base_url or settings.base_url
         self.browser.on_context.append(self._on_context)
         self.browser.on_tab.append(self._on_tab)
+        self._sign_up_server()
         self._sent = SentWrites(self.browser, self.browser.network)
         self.noise = Noise(settings.allow)
         self.logins = Logins(settings, self.browser)
@@ -104,10 +104,10 @@ class Session:
     def base_url(self, url: str | None) -> None:
         self.browser.base_url = url
 
-    @property
-    def server(self) -> ServerObserver:
-        """What the app's server wrote and sent."""
-        return self.feature(_server_observer)
+    def _sign_up_server(self) -> None:
+        """As the first observer, so that the others see what the rows said of a step."""
+        self.server = ServerObserver(self.browser, self.journal)
+        self.observers: list[Observer] = [self.server]
 
     @property
     def is_busy(self) -> bool:
@@ -214,7 +214,6 @@ class Session:
         if step.soft and step.timeout is None and self._has_waited_in_vain():
             step = replace(step, timeout=min(self.settings.timeout, _SOFT_AGAIN_SECONDS))
         self.browser.policy.admit_step(step)
-        self.feature(_server_observer)  # Closing a session ends its features.
         for observer in self.observers:
             await observer.admit(step)
         tab = await self.browser.tab(None if step.tab == "new" else step.tab)
@@ -321,7 +320,8 @@ class Session:
     async def close(self) -> None:
         """End the features and the browser. The next step would start a new browser."""
         await self.gate.close()
-        observers, self.observers, self._features = self.observers, [], {}
+        observers, self._features = self.observers, {}
+        self._sign_up_server()
         for observer in reversed(observers):
             try:
                 await observer.close()
@@ -334,7 +334,3 @@ class Session:
         await self.browser.close()
         if self._owns_engine:
             await self.engine.close()
-
-
-def _server_observer(session: Session) -> ServerObserver:
-    return ServerObserver(session.browser, session.journal)

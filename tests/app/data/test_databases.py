@@ -206,3 +206,13 @@ def test_what_cannot_be_read_is_named_without_its_password(project, home, postgr
     assert list(databases.unwatched) == ["notes.db", "later.db", postgres.replace("app@", "") + "/missing"]
     assert "plum-42" not in str(databases.unwatched)
     databases.close()
+
+
+@on("wal", "postgres")
+def test_the_rows_that_a_text_names_are_found(app):
+    app.run("INSERT INTO users VALUES (2, 'Bo Li', NULL), (3, 'Li', 'chair'), (4, 'Cy', '')")
+    [users] = app.databases.tables
+
+    rows = app.databases.rows_named_in(users, ["name", "bio"], "it's bo li, 100% {sure}")
+
+    assert [row["name"] for row in rows] == ["Bo Li", "Li"]

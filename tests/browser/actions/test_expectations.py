@@ -4,7 +4,8 @@ PAGE = """<title>Users · App</title><p>Not <b>saved</b></p><p hidden>Secret</p>
 <h1>Total: 3 users</h1><input aria-label=Name value=Ada><input type=checkbox aria-label=Terms checked>
 <button disabled>Send</button><ul><li>One<li>Two</ul><div role=alert>Could not connect</div>
 <div><label>City <input></label><button>Go</button>Sent to Oslo</div>
-<p id=due>Unpaid: 120 of AB-77, -$5, 1,500 or $9.00, non-refundable.</p>"""
+<p id=due>Unpaid: 120 of AB-77, -$5, 1,500 or $9.00, non-refundable.</p>
+<div id=sum><p>Net 2 750&#x202f;400 €</p><p>Qty 3</p><p>600 € at 10:30 800 left</p></div>"""
 HOLD = [
     {"expect": "not  SAVED"},
     {"expect": 'heading "Total: * users"'},
@@ -16,6 +17,7 @@ HOLD = [
     {"expect": "css=h1", "text": "Total: 3 users"},
     {"expect": "Sent to Oslo"},
     *({"expect": "css=#due", "contains": part} for part in ("120", "77", "-$5", "1,500", "$9", "unpa")),
+    *({"expect": "css=#sum", "contains": part} for part in ("2 750 400", "qty 3", "600 €", "€ qty", "10:30", "800")),
     {"expect_no": "Secret"},
     {"expect_title": "Users*"},
     {"expect_url": "/users"},
@@ -27,6 +29,7 @@ FAIL = [
     {"expect": "Saved"},
     {"expect": "Total"},
     *({"expect": "css=#due", "contains": part} for part in ("12", "20", "$5", "5", "500", "or $9.0", "paid", "refund")),
+    *({"expect": "css=#sum", "contains": part} for part in ("400 €", "750 400", "net 2", "2 750")),
     {"expect": "Secret"},
     {"expect": "Faded"},
     {"expect": "Ada Lovelace"},

@@ -19,6 +19,8 @@ TOUR = Path(__file__).parents[1] / "tour"
 FALSE = {
     "part": "{expect: Ad, timeout: 0.2}",
     "there": "{expect_no: Ad, timeout: 0.2}",
+    "number": "{expect: css=#fee, contains: 500 €, timeout: 0.2}",
+    "word": "{expect: css=#fee, contains: refundable, timeout: 0.2}",
     "problem": "{click: Break}, {expect: Ada}",
 }
 

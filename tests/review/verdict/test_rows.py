@@ -179,3 +179,14 @@ def test_a_control_that_wrote_for_one_record_may_have_nothing_to_do_for_another(
     entries[3].record.hit = Hit("status", "Moved", "e1", "", "", None, {})
 
     assert verdict_of(entries, Part("a.py", "function", (3,), "up", 'flash("Moved")', frozenset([2, 3]))) == "passed"
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"), [('<form action="/pay/{{ n }}">Save', "untested"), ("<h1>Save", "passed")]
+)
+def test_a_missed_write_counts_against_the_markup_that_addressed_it(text, verdict):
+    entries = trail(OPEN, SAVE, {"expect": "Save"})
+    entries[1].findings = [Finding("warning", "rows", "It missed")]
+    entries[1].record.rows = [RowChange("orders", "deleted")]
+
+    assert verdict_of(entries, Part("a.py", "markup", (3,), "", text, frozenset([1, 2]))) == verdict

@@ -183,3 +183,31 @@ async def test_a_buttons_write_is_held_against_the_table_in_its_address(agent, a
     await agent.show("""<button onclick="fetch('/notes/1', {method: 'PATCH'})">Later</button>""")
 
     assert [line for line in (await agent.act({"click": "Later"})).splitlines() if line.startswith("?")] == told
+
+
+ROWS = "<table><tr><td>Ferns<td>normal<td>{0}Ferns<tr><td>Roses<td>normal<td>{0}Roses</table>"
+DELETE, LOWER = "DELETE FROM notes WHERE id = {}", "UPDATE notes SET priority = 'low' WHERE id = {}"
+
+
+@pytest.mark.parametrize(
+    ("path", "statement", "told"),
+    [
+        ("/notes/1/delete", DELETE.format(1), "deleted notes #1, and left #2"),
+        ("/rpc", LOWER.format(1), "changed notes #1, and left #2"),
+        ("/notes/2/delete", DELETE.format(2), None),
+        ("/rpc", LOWER.format(2), None),
+        ("/rpc", "UPDATE users SET name = 'Roses'", None),
+    ],
+)
+@pytest.mark.parametrize("asks", [False, True])
+async def test_a_button_in_a_row_must_write_that_record(agent, app, site, path, statement, told, asks):
+    app.sql("INSERT INTO notes (title) VALUES ('Ferns'), ('Roses')")
+    site.route(f"POST {path}", lambda _: app.sql(statement) or {"id": 1})
+    send = f"fetch('{path}', {{method: 'POST'}})"
+    button = f"""<button onclick="{"sure.showModal()" if asks else send}">Go</button><td>"""
+    await agent.show(f"""{ROWS.format(button)}<dialog id=sure>Sure?<button onclick="{send}">Yes</button></dialog>""")
+
+    reply = await agent.act({"click": "Go", "nth": 2}, *[{"click": "Yes"}] * asks)
+
+    is_told = told and not (asks and path == "/rpc")
+    assert (f"? another record: POST {path} {told}," in reply) if is_told else "?" not in reply.replace("Sure?", "")

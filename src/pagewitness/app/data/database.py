@@ -10,6 +10,7 @@ from pagewitness.core.rows import Cell, Cells, RowChange, Table
 
 MAX_ROWS = 2_000_000
 MAX_CHANGES = 1000  # Of one table at one look. The rest are only counted.
+MAX_NAMED = 20
 TOO_MANY_ROWS = f"it has more than {MAX_ROWS:,} rows"
 
 
@@ -39,6 +40,10 @@ class Database(ABC):
     @abstractmethod
     def has_row(self, table: str, texts: Mapping[str, str], *, any_column: bool = False) -> bool:
         """Whether a row has these texts in these columns, or in any one of them. Case does not count."""
+
+    @abstractmethod
+    def rows_named_in(self, table: str, columns: Sequence[str], text: str) -> list[Cells]:
+        """Some rows that have a part of this lower-case text in one of the columns, the longest parts first."""
 
     @abstractmethod
     def close(self) -> None: ...

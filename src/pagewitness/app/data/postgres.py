@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,7 +17,7 @@ import psycopg
 from psycopg.sql import SQL, Identifier
 
 from pagewitness.app.data import database
-from pagewitness.app.data.database import Database, Unreadable, paired, quoted, unread
+from pagewitness.app.data.database import MAX_NAMED, Database, Unreadable, paired, quoted, unread
 from pagewitness.core.rows import Cell, Cells, RowChange, Table
 
 _MAX_TABLE_BYTES = 500_000_000
@@ -184,6 +184,16 @@ class Postgres(Database):
             return bool(
                 connection.execute(f"SELECT 1 FROM {self._sources[table].sql} WHERE {where} LIMIT 1").fetchone()
             )
+
+    def rows_named_in(self, table: str, columns: Sequence[str], text: str) -> list[Cells]:
+        names = self.tables[table].columns
+        part = SQL("coalesce(length({0}::text) * sign(strpos({1}, lower({0}::text))), 0)")
+        parts = SQL(" + ").join(part.format(Identifier(column), text.replace("\0", "")) for column in columns)
+        cells = ", ".join(f"{quoted(name)}::text" for name in names)
+        with self._reading() as connection:
+            size = parts.as_string(connection)
+            query = f"SELECT {cells} FROM {self._sources[table].sql} WHERE {size} > 1 ORDER BY {size} DESC"
+            return [dict(zip(names, row, strict=True)) for row in connection.execute(f"{query} LIMIT {MAX_NAMED}")]
 
     def close(self) -> None:
         self._mirror.close()

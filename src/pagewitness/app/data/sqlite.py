@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from pagewitness.app.data import database
-from pagewitness.app.data.database import Database, Unreadable, paired, quoted, unread
+from pagewitness.app.data.database import MAX_NAMED, Database, Unreadable, paired, quoted, unread
 from pagewitness.app.data.sqlite_copy import Stamp, copy_database, remove_copy, stamp_of
 from pagewitness.core.rows import Cells, RowChange, Table
 
@@ -85,6 +85,19 @@ class Sqlite(Database):
             with _opened(new=self._copy) as copy:
                 query = f"SELECT 1 FROM new.{quoted(table)} WHERE {tests} LIMIT 1"
                 return copy.execute(query, list(texts.values())).fetchone() is not None
+        except sqlite3.Error as error:
+            raise Unreadable(str(error)) from None
+
+    def rows_named_in(self, table: str, columns: Sequence[str], text: str) -> list[Cells]:
+        names = self.tables[table].columns
+        size = " + ".join(
+            f"ifnull(length({one}) * (instr(:text, lower({one})) > 0), 0)" for one in map(quoted, columns)
+        )
+        query = f"SELECT {', '.join(map(quoted, names))} FROM new.{quoted(table)} WHERE {size} > 1 ORDER BY {size} DESC"
+        try:
+            with _opened(new=self._copy) as copy:
+                rows = copy.execute(f"{query} LIMIT {MAX_NAMED}", {"text": text})
+                return [dict(zip(names, row, strict=True)) for row in rows]
         except sqlite3.Error as error:
             raise Unreadable(str(error)) from None
 

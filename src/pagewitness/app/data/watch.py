@@ -13,7 +13,7 @@ from pagewitness.app.data.find import MAX_FOUND, found_databases, name_of, named
 from pagewitness.app.data.sqlite import Sqlite
 from pagewitness.app.scratch import new_folder
 from pagewitness.core.errors import install_hint
-from pagewitness.core.rows import RowChange, Table
+from pagewitness.core.rows import Cells, RowChange, Table
 
 
 class Databases:
@@ -87,6 +87,10 @@ class Databases:
     def has_row(self, table: Table, texts: Mapping[str, str], *, any_column: bool = False) -> bool:
         owners = (database for database in self._open.values() if database.tables.get(table.name) == table)
         return any(database.has_row(table.name, texts, any_column=any_column) for database in owners)
+
+    def rows_named_in(self, table: Table, columns: Sequence[str], text: str) -> list[Cells]:
+        owners = (database for database in self._open.values() if database.tables.get(table.name) == table)
+        return [row for database in owners for row in database.rows_named_in(table.name, columns, text)]
 
     def close(self) -> None:
         for database in self._open.values():

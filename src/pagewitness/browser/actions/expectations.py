@@ -161,7 +161,8 @@ def _fault(step: Step, element: Element, facts: answers.State) -> str:
     shown = "something else" if facts["secret"] else quote(text, 200)
     if step.text is not None and not matches(_plain(step.text), _plain(text)):
         return f"reads {shown}, not {quote(step.text, 100)}"
-    if step.contains is not None and not contains(_plain(text), _plain(step.contains)):
+    lines = facts["lines"] if facts["text"] else text.splitlines()
+    if step.contains is not None and not contains("\n".join(filter(None, map(_plain, lines))), _plain(step.contains)):
         return f"reads {shown}, without {quote(step.contains, 100)}"
     if step.value is not None and step.value not in (facts["value"], facts["optionValue"]):
         if facts["value"] is None or facts["secret"]:

@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
 
-from pagewitness.core.text import quote
+from pagewitness.core.text import CONTAINS_PATTERNS, quote
 
 Pieces = Sequence[tuple[str, bool]]  # Text, and whether it is code.
 _DEFINES = re.compile(r"^(?:async )?(?:def|function|class|type) (\w+)", re.MULTILINE)
@@ -33,6 +33,8 @@ class Dialect(ABC):
 
     def __init__(self) -> None:
         source = files(__package__).joinpath(self.helper_file).read_text(encoding="utf-8")
+        for name, pattern in CONTAINS_PATTERNS.items():
+            source = source.replace(name, pattern)
         blocks = re.split(r"\n\n+(?=\S)", source.strip())
         self._helpers = {name: block for block in blocks for name in _DEFINES.findall(block)}
         self._script = files(__package__).joinpath("page_script.js.txt").read_text(encoding="utf-8").strip()

@@ -23,6 +23,7 @@ from pagewitness.core.facts import Exchange, Hit, StepRecord
 from pagewitness.core.files import read_text, write_atomically
 from pagewitness.core.text import clip
 from pagewitness.core.traits import Trait
+from pagewitness.rules.rows.values import states_set_in
 from pagewitness.rules.writes import is_write
 
 FORMAT = 1
@@ -59,6 +60,7 @@ class Effects(BaseModel):
     shown: list[str] | None = None  # Controls and headings that a click brought up; None if that is not known.
     hidden: list[str] = []  # Those that it took away.
     rows: Literal["", "written", "deleted"] = ""  # What it did in the database, if that drew no warning.
+    states: dict[str, dict[str, str]] = {}  # By table and column: those that it set in the one row that it changed.
 
     def is_write(self, request: str) -> bool:
         return request not in self.reads and is_write(request.partition(" ")[0])
@@ -150,8 +152,10 @@ def effects_of(record: StepRecord, general: Generaliser) -> Effects:
         dialog=record.dialog.kind if record.dialog else "",
         question=clip(general.message(record.dialog.message), 200) if record.dialog else "",
     )
-    if record.rows and not any(finding.kind == "rows" for finding in record.findings):
+    if record.rows and not any(finding.is_of_rows for finding in record.findings):
         effects.rows = "deleted" if any(row.kind == "deleted" for row in record.rows) else "written"
+        changed = [row for row in record.rows if row.kind == "changed"]
+        effects.states = {row.table: states for row in changed if not changed[1:] and (states := states_set_in(row))}
     written = {general.request(one, record.url) for one in record.exchanges if one.is_write}
     effects.reads = [each for each in effects.requests if effects.is_write(each) and each not in written]
     only_reads = not any(map(effects.is_write, effects.requests))

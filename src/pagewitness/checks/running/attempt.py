@@ -5,8 +5,8 @@ from __future__ import annotations
 import asyncio
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,7 @@ from pagewitness.checks.running.logins import Logins, Saved
 from pagewitness.checks.running.options import Options
 from pagewitness.checks.running.outcome import details_of, fill_in_result
 from pagewitness.checks.running.plan import Job, base_url_of
-from pagewitness.checks.running.schedule import must_run_alone
+from pagewitness.checks.running.schedule import must_run_alone, turn
 from pagewitness.checks.running.snapshots import StepSnapshots
 from pagewitness.checks.running.verdict import Phase, Played, excuse_problems, hold_to_recorded_rows, judge
 from pagewitness.core.errors import PagewitnessError, Refused, Unavailable
@@ -233,19 +233,38 @@ class CheckAttempt:
         for item in items:
             recorded = next(recordings, None)
             if isinstance(item, Command):
-                await self._run_command(item)
+                async with self._turn_to_write():
+                    await self._run_command(item)
             elif isinstance(item, Instruction):
                 await self._driver.instruct(self, item, recorded)
             elif self.phase == "steps":
-                await self._driver.play(self, item, recorded)
-                if recorded and not (self._options.record or self.session.server.is_shared):
-                    hold_to_recorded_rows(self.played[-1].record, recorded.effects)
+                async with self._turn_to_write(
+                    item, alone=self._options.record or bool(recorded and recorded.effects.rows)
+                ):
+                    await self._driver.play(self, item, recorded)
+                    if recorded and not self._options.record:
+                        await hold_to_recorded_rows(self.played[-1].record, recorded.effects, self.session.server)
             else:
-                await self.perform(item)
+                async with self._turn_to_write(item):
+                    await self.perform(item)
             if self.played and self.played[-1].record.stops:
                 return False
             has_held &= not self.has_failed
         return has_held
+
+    @asynccontextmanager
+    async def _turn_to_write(self, line: Line | None = None, *, alone: bool = False) -> AsyncIterator[None]:
+        """A row does not say who wrote it, so no other check acts during a step whose rows are judged."""
+        server, settings = self.session.server, self._settings
+        may_write = not line or (line.step.spec.group == "action" and not line.step.has(Trait.WAITS_FOR_PERSON))
+        async with AsyncExitStack() as held:
+            if server.is_shared and may_write:
+                alone = alone and bool(server.activity and server.activity.watched)
+                with self.clock_stopped():
+                    await held.enter_async_context(
+                        turn((), settings.home / "step-turns", settings.project, alone=alone)
+                    )
+            yield
 
     async def perform(self, item: Line | Instruction, step: Step | None = None) -> Played:
         """Run a line's step, or another in the item's name, and add it to `played`."""

@@ -12,6 +12,7 @@ from pagewitness.core.facts import Finding, Flag, StepRecord
 from pagewitness.core.text import one_line
 from pagewitness.core.verdicts import Verdict
 from pagewitness.evidence.bundle.model import Mark
+from pagewitness.session.server.observer import ServerObserver
 
 Phase = Literal["setup", "login", "steps", "teardown"]
 
@@ -51,10 +52,16 @@ def excuse_problems(played: Iterable[Played], is_noise: Callable[[Finding], bool
         one.record.findings = list(map(excused, one.record.findings))
 
 
-def hold_to_recorded_rows(record: StepRecord, recorded: Effects) -> None:
-    """A deletion that deletes nothing is a problem, as are other rows. An update may find its value already there."""
-    if recorded.rows == "deleted" or (recorded.rows and record.rows):
-        record.findings = [replace(one, severity="problem") if one.kind == "rows" else one for one in record.findings]
+async def hold_to_recorded_rows(record: StepRecord, recorded: Effects, server: ServerObserver) -> None:
+    """The recorded step drew no warning from the database, so one that comes now is a problem."""
+    if not recorded.rows or not any(one.is_of_rows for one in record.findings):
+        return
+    # An update may find its value already there, and so leave no row.
+    is_wrong = recorded.rows == "deleted" or bool(record.rows)
+    for table, cells in recorded.states.items():
+        is_wrong = is_wrong or not await server.has_cells(record, table, cells)
+    kinds = ("data", "rows") if is_wrong else ("data",)
+    record.findings = [replace(one, severity="problem") if one.kind in kinds else one for one in record.findings]
 
 
 def judge(played: Sequence[Played], *, count_problems: bool = True) -> tuple[Verdict, str]:

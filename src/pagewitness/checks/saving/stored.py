@@ -14,10 +14,9 @@ from pagewitness.core.steps import Step
 from pagewitness.core.text import fold, quote
 from pagewitness.rules.rows.fates import fate_in
 from pagewitness.rules.rows.sent import Field, Typed
-from pagewitness.rules.rows.values import text_of
+from pagewitness.rules.rows.values import states_set_in, text_of
 
 _MAX_SUGGESTED = 10
-_STATE = re.compile(r"[01]|[a-z_]{1,20}|[A-Z_]{2,20}")
 
 
 class StoredValues:
@@ -74,9 +73,8 @@ class StoredValues:
                 del self._entered[key]
                 yield Step("expect_stored", text_of(fate.cell), literal(fate.place))
         for row in (row for row in rows if row.kind == "changed"):
-            for column in row.before:
-                if _STATE.fullmatch(text := text_of(row.after.get(column))):
-                    yield Step("expect_stored", text, literal(f"{row.table}.{column}"))
+            for column, text in states_set_in(row).items():
+                yield Step("expect_stored", text, literal(f"{row.table}.{column}"))
 
 
 def _identity(row: RowChange) -> tuple[Cell, ...]:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import takewhile
 
 from pagewitness.core.facts import Hit
 from pagewitness.core.text import contains, fold
-from pagewitness.review.live.trail import Entry, follows_secret
+from pagewitness.review.live.trail import Entry, follows_secret, until_next_action
 from pagewitness.review.live.writes import Written
 from pagewitness.rules.rows.fates import MIN_TELLING
 from pagewitness.rules.rows.sent import Field, Typed
@@ -38,7 +37,7 @@ def written_ticks(entries: list[Entry]) -> list[Written]:
 
 
 def _in_row(field: Field, onwards: Sequence[Entry]) -> Entry | None:
-    for entry in (onwards[0], *takewhile(lambda one: not one.is_action, onwards[1:])):
+    for entry in (onwards[0], *until_next_action(onwards[1:])):
         cells = (cell for row in entry.record.rows for column, cell in row.after.items() if field.fits(column))
         if any((fold(text_of(cell)) in _OFF) == (field.value == "unchecked") for cell in cells):
             return entry

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from urllib.parse import urlsplit
 
 from pagewitness.core.facts import Exchange, Finding, StepRecord
@@ -119,6 +120,11 @@ def last_action(entries: Sequence[Entry], entry: Entry) -> Entry | None:
     """The action that led to the entry: itself, if it is one."""
     earlier = (entries[index] for index in range(entry.number - 1, -1, -1))
     return next((one for one in earlier if one.is_action and not one.record.failure), None)
+
+
+def until_next_action(later: Iterable[Entry]) -> list[Entry]:
+    """Of the entries after an action, those that still see its outcome."""
+    return list(takewhile(lambda one: not one.is_action, later))
 
 
 def follows_secret(entries: Sequence[Entry], action: Entry) -> bool:

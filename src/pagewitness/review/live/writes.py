@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
 
 from pagewitness.core.facts import Exchange
 from pagewitness.core.requests import short_url
@@ -15,7 +14,7 @@ from pagewitness.core.traits import Trait
 from pagewitness.replies.rows import describe_fate
 from pagewitness.review.change.diff import ChangedFile
 from pagewitness.review.live.causes import who_stores
-from pagewitness.review.live.trail import Entry
+from pagewitness.review.live.trail import Entry, until_next_action
 from pagewitness.rules.rows.fates import Fate, fate_in, is_altered_by_page, is_home
 from pagewitness.rules.rows.likeness import likeness
 from pagewitness.rules.rows.secrets import MAX_CELL
@@ -58,7 +57,7 @@ def written_values(entries: Sequence[Entry]) -> list[Written]:
 def _written(field: Field, onwards: Sequence[Entry]) -> Written:
     assert field.typed
     entry = onwards[0]
-    own = [entry, *takewhile(lambda one: not one.is_action, onwards[1:])]
+    own = [entry, *until_next_action(onwards[1:])]
     rows = [row for one in own for row in one.record.rows if row.kind != "deleted"]
     # A record keeps only the start of a long cell.
     cut = replace(field, value=field.value[:MAX_CELL])

@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import takewhile
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -21,7 +20,7 @@ from pagewitness.core.steps import Step
 from pagewitness.core.text import fold, one_line
 from pagewitness.core.traits import Trait
 from pagewitness.review.live.reading import read_links, read_page
-from pagewitness.review.live.trail import Entry, page_of
+from pagewitness.review.live.trail import Entry, page_of, until_next_action
 from pagewitness.review.replay.acting_links import address_of
 from pagewitness.review.replay.browsing import Browsing, Site, login_of
 from pagewitness.review.replay.differences import outcome_of
@@ -186,7 +185,7 @@ class Retrace(Browsing):
     async def _try_early(self, action: Entry) -> None:
         """Nothing else can tell whether an expectation in code is the action's outcome, or always true."""
         later = (one for one in self._script.lines if one.number > action.number)
-        for entry in takewhile(lambda one: not one.is_action, later):
+        for entry in until_next_action(later):
             if entry.is_expectation and entry.is_opaque and (step := self._script.step_of(entry)):
                 step = replace(self._in_its_tab(entry, step.map_text(self.moved)), timeout=0, soft=None)
                 done = await self.session.perform(step)

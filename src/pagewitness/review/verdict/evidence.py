@@ -16,12 +16,14 @@ from pagewitness.review.live.ticks import written_ticks
 from pagewitness.review.live.trail import Entry, follows_secret, page_of
 from pagewitness.review.live.writes import Written, written_values
 from pagewitness.review.verdict.misses import doubted_writes
+from pagewitness.review.verdict.outputs import Outputs
 from pagewitness.review.verdict.parts import Part
 from pagewitness.review.verdict.seen import Seen
 from pagewitness.review.verdict.ties import Claim, has_wording, mentions, only_defines
 from pagewitness.rules.media_queries import viewport_for
 
 _SENDS = re.compile(r"\bfetch\(|stringify\(|FormData\(|\.(?:post|put|patch|ajax)\(")
+_ADDRESSES = re.compile(r"\b(?:form)?action=|\bhx-|\bfetch\(|(?<![a-z])(?:id|pk|index0?)\b|[a-z]Id\b")
 _FIELD = re.compile(r"<(?:input|select|textarea)\b|\bform\.|\bname=", re.IGNORECASE)
 _NOUNS = {"function": "the function", "module": "it", "markup": "the markup", "style": "the rule", "file": "it"}
 
@@ -54,6 +56,7 @@ class _Weighing:
         self._edited_since = {entry.number: _edited_since(entry, seen) for entry in seen.entries}
         self._requests = {entry.number: _requests_of(entry) for entry in seen.entries}
         self._reached = {part: self._reach(part) for part in seen.parts}
+        self._outputs = Outputs(seen, lambda endpoint: any(self._asks(one, endpoint) for one in seen.entries))
         # One that is about any part shows the change at work, and so speaks for all that ran before it.
         self._about_change = [
             claim
@@ -63,7 +66,9 @@ class _Weighing:
 
     def evidence(self) -> Evidence:
         for part in self._seen.parts:
-            if shown := self._shown(part):
+            if (shown := self._shown(part)) and (unseen := self._why_unseen(part)):
+                self._lacks(part.path, part.span, part.where, f"{_name(part)} {unseen}")
+            elif shown:
                 self._result.shown.append(shown)
             elif self._lacks(part.path, part.span, part.where, self._why_not(part)):
                 is_hopeless = not self._reached[part] and (part.steps is not None or part.declares)
@@ -74,7 +79,11 @@ class _Weighing:
         for action, why in doubted_writes(self._seen.entries, self._seen.version, server_code):
             self._weigh_write(action, why)
         pairs = product(self._claims, self._seen.parts)
-        self._result.is_inferred = bool(self._result.shown) and not any(starmap(self._shows_new_text, pairs))
+        # A new label shows that the change is there, and says nothing of a value beside it.
+        is_direct = any(starmap(self._shows_new_text, pairs)) and not any(
+            map(self._outputs.printed_by, self._seen.parts)
+        )
+        self._result.is_inferred = bool(self._result.shown) and not is_direct
         self._result.can_be_compared = self._has_evidence_before_writes()
         return self._result
 
@@ -164,6 +173,11 @@ class _Weighing:
             return Shown(part.where, f"{_name(part)} was not measured, but {entry} is false on the base", entry.number)
         return None
 
+    def _why_unseen(self, part: Part) -> str:
+        steps = self._reached[part]
+        claims = [one for one in self._claims_for(part) if one.follows(steps) or one in self._false]
+        return self._outputs.why_unseen(part, steps, claims)
+
     def _data_of(self, part: Part) -> list[Claim]:
         """Each changed line must have run for some of it: a handler's lines do not run for the page that binds it."""
         claims = [claim for claim in self._claims_for(part) if claim.shows_data_of(part, self._reached[part])]
@@ -224,10 +238,13 @@ class _Weighing:
             self._lacks(place[0], (place[1], place[1]), where, why)
 
     def _weigh_write(self, action: Entry, why: str) -> None:
-        """It counts against the code that ran for it. A template that only drew the next page has no hand in it."""
-        ran = [part for part in self._seen.parts if action.record.number in self._reached[part]]
-        part = next((one for one in ran if one.kind == "function"), None)
-        if part and any(one.where == part.where for one in self._result.shown):
+        """It counts against the code that ran for it, or else that made its page. The next page has no hand in it."""
+        at, loaded_at = action.record.number, Claim(action, self._seen.entries, {}).loaded_at
+        shown = {one.where for one in self._result.shown}
+        ran = [one for one in self._seen.parts if at in self._reached[one] and one.kind in ("function", "module")]
+        before = [one for one in self._seen.parts if any(loaded_at <= step < at for step in self._reached[one])]
+        suspects = ran or [one for one in before if one.kind != "style" and _ADDRESSES.search(one.text)]
+        if part := next((one for one in suspects if one.where in shown), None):
             self._result.shown = [one for one in self._result.shown if one.where != part.where]
             self._lacks(part.path, part.span, part.where, f"in {action}, {why}")
 

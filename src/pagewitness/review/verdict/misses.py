@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
 
 from pagewitness.core.text import fold
 from pagewitness.review.change.versions import Version
-from pagewitness.review.live.trail import Entry, last_action
+from pagewitness.review.live.trail import Entry, last_action, until_next_action
 from pagewitness.review.verdict.turning import has_turned
 from pagewitness.rules.words.messages import may_be_bad_news
 
@@ -38,7 +37,7 @@ def _wrote_elsewhere(action: Entry, entries: Sequence[Entry]) -> bool:
 def _is_explained(action: Entry, entries: Sequence[Entry], server_code: str) -> bool:
     """A row came late, a refusal was expected, or a fresh page differs. The write's own may have a one-time message."""
     later = entries[action.number :]
-    for entry in takewhile(lambda one: not one.is_action, later):
+    for entry in until_next_action(later):
         hit = None if entry.record.failure else entry.record.hit
         if entry.record.rows or (hit and may_be_bad_news(hit.name) and has_turned(entry, action, entries)):
             return True

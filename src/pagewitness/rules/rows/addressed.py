@@ -5,12 +5,12 @@ It needs no typed value, so it also covers a button, a tick and a deletion.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
 from pagewitness.core.rows import RowChange, Table
-from pagewitness.rules.rows.dropped import ServerEffects, Submission, is_passing_address
+from pagewitness.rules.rows.dropped import ServerEffects, Stored, Submission, is_passing_address
 from pagewitness.rules.rows.values import is_about_now, text_of, words_of
 from pagewitness.rules.words.actions import logs_out
 
@@ -24,11 +24,11 @@ class Miss:
 
 
 def miss_of(sent: Submission, after: ServerEffects, tables: Sequence[Table]) -> Miss | None:
-    if logs_out(sent.url) or not (found := _addressed(sent.url, tables)):
+    if logs_out(sent.url) or not (found := addressed(sent.url, tables)):
         return None
     table, key = found
     rows = [row for row in after.rows if row.table == table.name]
-    if own := next((row for row in rows if [text_of(row.cells.get(name)) for name in row.key] == [key]), None):
+    if own := next((row for row in rows if key and key_of(row) == key), None):
         others = sum(row is not own and _went_alike(own, row) for row in rows)
         return Miss(table.name, others) if others and own.kind != "inserted" else None
     # A plain 200 to a POST may be a search or a preview. A typed value is followed on its own.
@@ -38,7 +38,16 @@ def miss_of(sent: Submission, after: ServerEffects, tables: Sequence[Table]) -> 
     return Miss(table.name) if is_save and after.is_whole and not (is_followed or has_effect) else None
 
 
-def _addressed(url: str, tables: Sequence[Table]) -> tuple[Table, str] | None:
+def has_cells(urls: Sequence[str], name: str, cells: Mapping[str, str], stored: Stored) -> bool:
+    table = next((one for one in stored.tables if one.name == name and cells.keys() <= set(one.columns)), None)
+    if table is None:
+        return True
+    keys = [found[1] for url in urls if (found := addressed(url, [table])) and len(table.key) == 1]
+    own = next((where for key in keys if stored.has_row(table, where := {table.key[0]: key})), {})
+    return stored.has_row(table, {**own, **cells})
+
+
+def addressed(url: str, tables: Sequence[Table]) -> tuple[Table, str] | None:
     """The last table in the path, and what follows it there. Django puts its app's name before a table's."""
     segments = unquote(urlsplit(url).path).strip("/").split("/")
     for index in reversed(range(len(segments))):
@@ -46,6 +55,10 @@ def _addressed(url: str, tables: Sequence[Table]) -> tuple[Table, str] | None:
         if table := next((one for one in tables if name and _singular(one.name)[-len(name) :] == name), None):
             return table, "".join(segments[index + 1 : index + 2])
     return None
+
+
+def key_of(row: RowChange) -> str:
+    return ",".join(text_of(row.cells.get(name)) for name in row.key)
 
 
 def _singular(name: str) -> list[str]:

@@ -13,11 +13,12 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import Any
 
-from pagewitness.core.rows import Cell
+from pagewitness.core.rows import Cell, RowChange
 from pagewitness.core.text import fold, matches
 
 TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _ISO_TIME = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?:[T ]\d\d:\d\d.{0,30})?")
+_STATE = re.compile(r"[01]|[a-z_]{1,20}|[A-Z_]{2,20}")
 _DATE = re.compile(r"(\d{1,4})[-/.](\d{1,2})[-/.](\d{1,4})(?!\d)")
 _NUMBER = re.compile(r"[^\w\s.-]?\s?(-?\.?\d[\d.,\s']{0,30})[^\w\s]?")
 _PASSWORD_HASH = re.compile(r"\$?[\w:-]{1,24}\$\S*\$\S{20,}")
@@ -30,6 +31,12 @@ def text_of(cell: Cell) -> str:
     if isinstance(cell, bytes):
         return cell.decode(errors="replace")
     return "" if cell is None else json.dumps(cell) if isinstance(cell, bool) else str(cell)
+
+
+def states_set_in(row: RowChange) -> dict[str, str]:
+    """Of a masked row that was changed: the cells that a tick or a button would set."""
+    texts = {column: text_of(row.after.get(column)) for column in row.before}
+    return {column: text for column, text in texts.items() if _STATE.fullmatch(text)}
 
 
 def leaves(data: Any, name: str = "") -> Iterator[tuple[str, str]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from urllib.parse import unquote_plus
 
@@ -19,6 +19,7 @@ from pagewitness.core.traits import Trait
 from pagewitness.replies.rows import (
     describe_fate,
     describe_miss,
+    describe_mistake,
     describe_unwatched,
     describe_unwritten,
     word_mails,
@@ -26,9 +27,10 @@ from pagewitness.replies.rows import (
 )
 from pagewitness.rules.addresses import host_of, is_loopback, origin_of
 from pagewitness.rules.outcomes import name_of
-from pagewitness.rules.rows.addressed import Miss, miss_of
+from pagewitness.rules.rows.addressed import Miss, addressed, has_cells, miss_of
 from pagewitness.rules.rows.dropped import ServerEffects, Submission, fates_to_tell, names_a_row
 from pagewitness.rules.rows.fates import Fate
+from pagewitness.rules.rows.mistaken import mistake_of
 from pagewitness.rules.rows.read_back import gives_back
 from pagewitness.rules.rows.sent import Field
 from pagewitness.rules.words.messages import claims_success
@@ -176,18 +178,19 @@ class ServerObserver(Observer):
         for note in (text for text, is_loss in told.items() if not is_loss):
             (record.row_notes.append if record else self._browser.tell)(note)
         losses = [Finding("warning", "data", text) for text, is_loss in told.items() if is_loss]
-        return [*losses, *await self._misses(everything, record)]
+        own = [(entry, sent) for entry, sent in everything if self._is_served_here(sent.url)]
+        return [*losses, *(await self._misses(own, record) or await self._mistakes(own))]
 
     async def _misses(self, accepted: list[tuple[Entry, Submission]], record: StepRecord | None) -> list[Finding]:
         assert self.activity
         tables = await asyncio.to_thread(getattr, self.activity, "tables") if accepted else []
+        named = [(entry, sent) for entry, sent in accepted if addressed(sent.url, tables)]
         found: list[tuple[Entry, Miss]] = []
         for pause in _LATE_COMMIT_PAUSES:
             if pause:
                 await asyncio.sleep(pause)
                 await self.read(record)
-            own = ((entry, sent) for entry, sent in accepted if self._is_served_here(sent.url))
-            pairs = ((entry, miss_of(sent, self._effects(entry.exchange.step), tables)) for entry, sent in own)
+            pairs = ((entry, miss_of(sent, self._effects(entry.exchange.step), tables)) for entry, sent in named)
             # Among several writes, each may have had a row of its own.
             found = [(entry, miss) for entry, miss in pairs if miss and not (miss.others and accepted[1:])]
             if all(miss.others for _, miss in found):
@@ -196,6 +199,28 @@ class ServerObserver(Observer):
             Finding("warning", "rows", describe_miss(name_of(entry.exchange, entry.page_url), miss))
             for entry, miss in found[:_MAX_MISSES]
         ]
+
+    async def _mistakes(self, accepted: list[tuple[Entry, Submission]]) -> list[Finding]:
+        assert self.activity
+        if len(accepted) != 1:  # Of several, it is not known which wrote a row.
+            return []
+        entry, sent = accepted[0]
+        if not (rows := self._effects(entry.exchange.step).rows):
+            return []
+        steps = [one for one in self._journal if one.number <= entry.exchange.step]
+        with suppress(Unreadable):
+            if mistake := await asyncio.to_thread(mistake_of, sent, rows, self.activity, steps):
+                told = describe_mistake(name_of(entry.exchange, entry.page_url), mistake)
+                return [Finding("warning", "rows", self._browser.redactor.text(told))]
+        return []
+
+    async def has_cells(self, record: StepRecord, table: str, cells: Mapping[str, str]) -> bool:
+        """Whether the row that the step's write names has them, or else any row. True if that is not known."""
+        if not (activity := self.activity):
+            return True
+        with suppress(Unreadable):
+            return await asyncio.to_thread(has_cells, [one.url for one in record.writes], table, cells, activity)
+        return True
 
     async def _came_back(self, field: Field, write: Entry) -> bool:
         """A later read of the app gave the value, and cannot have taken it from another row or from its address."""

@@ -1,0 +1,84 @@
+"""A new value, link or mail needs evidence of its own."""
+
+import pytest
+
+from pagewitness.core.facts import Exchange, Hit, StepRecord
+from pagewitness.core.rows import Mail
+from pagewitness.core.steps import parse_steps
+from pagewitness.evidence.bundle.model import DiffLine
+from pagewitness.review.change.diff import ChangedFile
+from pagewitness.review.change.versions import Version
+from pagewitness.review.live.trail import Entry
+from pagewitness.review.replay.results import Replayed, Trial
+from pagewitness.review.verdict.judge import judge
+from pagewitness.review.verdict.parts import Part
+from pagewitness.review.verdict.seen import Seen
+
+HEADER, MAIL = {"expect": "Priority"}, {"expect_mail": "ada@example.test"}
+CELLS = ["{{ task.rank }}", "<%= task.rank %>", "{task.rank}", "${task.rank}"]
+
+
+def judged(line, *steps, path="list.html", before="", trials=()):
+    entries = []
+    for number, step in enumerate(parse_steps([{"open": "/"}, *steps]), 1):
+        url = f"http://app.test{step.subject if step.verb == 'open' else '/'}"
+        record = StepRecord(number, step, url_before=url, url=url)
+        record.hit = Hit("text", step.subject, "", "", "", None, {}) if step.verb == "expect" else None
+        record.exchanges = [Exchange(number, "t1", "GET", url, "document", number, 200)] * (step.verb == "open")
+        record.mails = [Mail("app@example.test", ("ada@example.test",), "Hi")] * (step.verb == "click")
+        entries.append(Entry(record, number))
+    file = ChangedFile(path, "modified", [DiffLine("removed", before), DiffLine("added", line, number=1)], line)
+    kind = "function" if path.endswith(".py") else "markup"
+    part = Part(path, kind, (1,), "", line, frozenset(one.number for one in entries if one.is_action))
+    texts = {path: line, "app.py": '@app.get("/reports")'}
+    return judge(
+        Seen(entries, [file], {}, Version(), texts=texts, parts=[part], replayed=Replayed(trials=list(trials)))
+    )
+
+
+@pytest.mark.parametrize("cell", CELLS)
+def test_a_header_does_not_speak_for_its_cells(cell):
+    line = f"<th>Priority</th><td>{cell}</td>"
+
+    assert "prints `task.rank`" in judged(line, HEADER).evidence.unproven[0].why
+    assert judged(line, HEADER, {"expect": "High"}).verdict == "passed"
+
+
+@pytest.mark.parametrize(("outcome", "verdict"), [("true", "untested"), ("false", "passed")])
+def test_nor_does_a_cell_that_the_base_has_too(outcome, verdict):
+    line, steps = "<th>Priority</th><td>{{ task.rank }}</td>", (HEADER, {"expect": "Ferns"})
+
+    assert judged(line, *steps).needs_base
+    assert judged(line, *steps, trials=[Trial(2, "false"), Trial(3, outcome)]).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("markup", "before"),
+    [
+        ('{{ _("Low") }}', ""),
+        ("{{ form.rank }}", ""),
+        ('<i class="{{ rank }}">', ""),
+        ("<td>{{ task.rank }}</td>", "<td>{{ task.order }}</td>"),
+        ('<a href="/reports">', ""),
+        ('<a href="https://example.test/help">', ""),
+        ("""<a href="{{ url_for('help') }}">""", ""),
+    ],
+)
+def test_other_markup_needs_no_more(markup, before):
+    assert judged(f"<th>Priority</th>{markup}", HEADER, before=before).verdict == "passed"
+
+
+@pytest.mark.parametrize(("address", "visited"), [("/reprots", "/reprots"), ("/tasks/{{ t.id }}?tab=2", "/tasks/7")])
+def test_a_new_address_must_be_reached(address, visited):
+    line = f'<a href="{address}">Priority</a>'
+
+    assert "was never reached" in judged(line, HEADER).evidence.unproven[0].why
+    assert judged(line, HEADER, {"open": visited}).verdict == "passed"
+
+
+@pytest.mark.parametrize(
+    ("path", "line"), [("views.py", 'send(to, f"Your order {n} is on its way")'), ("mail/sent.html", "Order {{ n }}")]
+)
+def test_a_mails_arrival_does_not_speak_for_its_text(path, line):
+    assert "wrote a mail" in judged(line, {"click": "Send"}, MAIL, path=path).evidence.unproven[0].why
+    assert judged(line, {"click": "Send"}, {**MAIL, "contains": "order 7"}, path=path).verdict == "passed"
