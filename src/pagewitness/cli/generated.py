@@ -61,7 +61,7 @@ def command_for_tool(tool: Tool) -> click.Command:
     return click.Command(tool.name, callback=run, params=parameters, help=tool.summary)
 
 
-def run_steps(steps: object, options: dict[str, Any]) -> None:
+def run_steps(steps: object, options: dict[str, Any], *, quiet: bool = False) -> None:
     """A bad step starts no browser."""
     try:
         data = [step.to_data() for step in parse_steps(steps)]
@@ -71,7 +71,7 @@ def run_steps(steps: object, options: dict[str, Any]) -> None:
         if "upload" in step:
             files = step.pop("values", None) or [step.pop("value")]
             step["values"] = [absolute(file) if file else file for file in files]
-    return finish(call("act", {"steps": data}, options), options)
+    return finish(call("act", {"steps": data, "quiet": quiet}, options), options)
 
 
 def command_for_verb(verb: Verb) -> click.Command:

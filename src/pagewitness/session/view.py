@@ -50,7 +50,8 @@ class View:
 
     def withhold(self, tab: Tab) -> None:
         """The outline that was just made is not printed, so no later reply may rest on it."""
-        self._withheld, self._shown_of_page = self._seen[tab.id].document, (tab, [])
+        if tab.id in self._seen:
+            self._withheld, self._shown_of_page = self._seen[tab.id].document, (tab, [])
 
     def is_withheld(self, tab: Tab) -> bool:
         return tab.id in self._seen and self._seen[tab.id].document == self._withheld

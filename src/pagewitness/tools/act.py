@@ -12,7 +12,8 @@ _USAGES = " ".join(dict.fromkeys(verb.usage for verb in VERBS.values() if verb.u
 _SUMMARY = (
     "Run browser steps; each waits for what it caused. Says OK, PROBLEM (the app misbehaved: ! lines) or FAILED, and "
     "each step's changes: no need to look again. "
-    "Do a whole scenario in one call, with look steps and soft expects (a false one does not stop it). "
+    "Do a whole scenario in one call, with look steps and soft expects (a false one does not stop it); "
+    "quiet omits what went well. "
     'One verb a step: {"fill":"Email","value":"a"}.\n'
     'Target: ref (e12), role "name", text, label, css=, xpath=, testid=, at=X,Y; '
     'narrow with in (row "Ada") or nth (1, -1).\n'
@@ -30,7 +31,7 @@ def _step_schema() -> dict[str, Any]:
 TOOL = Tool(
     "act",
     _SUMMARY,
-    (Param("steps", "array", required=True, items=_step_schema()),),
+    (Param("steps", "array", required=True, items=_step_schema()), Param("quiet", "boolean")),
     example={"steps": [{"open": "http://localhost:3000/"}, {"click": "Save"}]},
     seconds=None,
 )

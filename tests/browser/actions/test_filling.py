@@ -99,6 +99,15 @@ async def test_a_picker_is_made_to_take_its_draft_without_sending_the_form(agent
     assert await agent.value_of("() => [!!kept, sent]") == [first == "OK", False]
 
 
+async def test_a_picker_that_opens_only_on_a_click_is_given_the_date(agent):
+    await agent.show(f"""<input aria-label=Day onclick="days.hidden = false"
+        onkeydown="if (event.key == 'Enter') {{ kept = value; days.hidden = true }}">
+        <table id=days hidden style="position:absolute">{"<td>1" * 12}</table><script>kept = ""</script>""")
+
+    assert "came and went" not in await agent.act({"fill": "Day", "value": "2026-03-14"})
+    assert await agent.value_of("() => kept") == "2026-03-14"
+
+
 async def test_a_range_hidden_in_its_thumb_is_listed_but_a_trap_for_robots_is_not(agent):
     reply = await agent.show(f"""<div style="width:20px; height:20px">
         <span style="{HIDDEN}"><input type=range aria-label=Volume onkeyup="document.title = value"></span>

@@ -53,6 +53,8 @@ class DrawnSelect:
             return
         self.control = Element(self.control.document, now["control"])
         now = await self._close(now)
+        if now["isOpen"] and not now["isList"]:
+            self.attempt.record.notes.append("its list is still open: a click beside it may close it")
         if now["text"] and now["ownsFocus"]:
             now = await self._without_focus()
         ends = [value for value in values[:-1] if value not in self._branches] + values[-1:]

@@ -6,6 +6,7 @@ import re
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 
+from pagewitness.browser.actions import pointer
 from pagewitness.browser.actions.attempt import Attempt
 from pagewitness.browser.actions.keyboard import (
     SECONDS_PER_KEY,
@@ -42,6 +43,7 @@ _MAX_SLIDER_KEYS = 1000
 _MAX_KEYS = 100
 _MANY_LINES = 200
 _SECONDS_PER_LINE = 0.02
+_DECIMAL = re.compile(r"\d+\.\d+")
 _MOMENT = re.compile(r"\d{1,4}[-/.:年]\d\d?(?:[-/.:月 T]\w{1,7}){0,5}|\w{1,9} \w{1,9},? \d{4}")
 
 
@@ -66,6 +68,8 @@ async def fill_with(attempt: Attempt, value: str) -> None:
         return element, field
 
     element, field = await attempt.keep_trying(prepare)
+    if field["kind"] == "text" and _MOMENT.fullmatch(value) and not _DECIMAL.fullmatch(value):
+        await _open_picker(attempt, element)
     if field["kind"] == "slider":
         await _slide(attempt, element, value)
     elif field["kind"] == "segments" or await _is_first_segment(attempt, element, value):
@@ -74,6 +78,16 @@ async def fill_with(attempt: Attempt, value: str) -> None:
         await _fill_boxes(attempt, element, value)
     else:
         await _fill_field(attempt, element, field, value)
+
+
+async def _open_picker(attempt: Attempt, element: Element) -> None:
+    """Some open only on a click, and while they are shut their field shows text that the app never gets."""
+    await attempt.settle()
+    if not await has_picker(element):
+        with suppress(NotYet):
+            await pointer.click(attempt, element)
+            await attempt.settle()
+        await attempt.ask(element, calls.Focus(select="all"))
 
 
 async def _is_first_segment(attempt: Attempt, element: Element, value: str) -> bool:
@@ -207,11 +221,12 @@ async def _fill_boxes(attempt: Attempt, first: Element, code: str) -> None:
 
 
 async def _commit(attempt: Attempt, element: Element, field: Field, value: str) -> None:
-    """Most fields take a draft when they are left; some want Enter."""
+    """Most fields take a draft when they are left. One that drops it then, or keeps its picker open, wants Enter."""
     draft = await value_after(attempt, element)
     await leave_field(attempt, element)
     shown = await value_after(attempt, element)
-    if shown != draft and shown == (field["value"] or ""):
+    was_dropped = shown != draft and shown == (field["value"] or "")
+    if was_dropped or (shown == draft and await has_picker(element)):
         await focus_field(attempt, element, field, "all")
         await _enter(attempt, element, field, value)
         await attempt.settle()

@@ -15,7 +15,7 @@ import { ownWork } from "./workload.js";
 
 const BUSY = "[aria-busy=true], progress:not([value]), [role=progressbar]:not([aria-valuenow])";
 const ROWS = "tr, li, [role=row], [role=listitem]";
-const CHOICES = "a[href], button, [role=option], [role=menuitem], [role=tab]";
+const CHOICES = "td, a[href], button, [role=option], [role=menuitem], [role=tab]";
 const LISTS = "[role=listbox], [role=option], [role=menu], [role=menuitem]";
 const SHOWING = /\b(visibility|opacity):[^;]*;?|\s/g;
 const BLINK = 250;

@@ -18,8 +18,9 @@ MAX_VALUES = 100_000
 
 @click.command("act")
 @click.argument("file")
+@click.option("--quiet", "-q", is_flag=True, help="Leave out what an action did, once the expectations after it hold.")
 @with_options(*session_options(), *setting_options(hidden=True))
-def command(file: str, **options: Any) -> None:
+def command(file: str, quiet: bool, **options: Any) -> None:
     """Run a list of steps from a JSON or YAML file, from standard input (-), or given as JSON."""
     if file.lstrip().startswith(("[", "{")):
         text, file = file, "the steps"
@@ -31,7 +32,7 @@ def command(file: str, **options: Any) -> None:
         steps = load_json(text)
     except (ValueError, RecursionError):
         steps = _from_yaml(text, file)
-    run_steps(steps, options)
+    run_steps(steps, options, quiet=quiet)
 
 
 def _from_yaml(text: str, source: str) -> object:

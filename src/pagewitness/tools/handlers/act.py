@@ -22,6 +22,7 @@ from pagewitness.core.text import count_of, quote_name
 from pagewitness.core.traits import Trait
 from pagewitness.replies import steps as words
 from pagewitness.replies.budget import tokens
+from pagewitness.replies.quiet import keep_only_trouble
 from pagewitness.replies.sections import Sections, StepSection
 from pagewitness.session.look import NO_CHANGE, look_step
 from pagewitness.session.session import Session
@@ -46,9 +47,9 @@ class Batch:
     records: list[StepRecord] = field(default_factory=list)
 
 
-async def act(session: Session, steps: object) -> Reply:
+async def act(session: Session, steps: object, quiet: bool = False) -> Reply:
     batch = await run_batch(session, parse_steps(steps), step_by_step=True)
-    sections = await sections_of(session, batch)
+    sections = await sections_of(session, batch, quiet=quiet)
     page = [*(line for step in sections.steps for line in (*step.messages, *step.page)), *sections.page.lines()]
     data = {"outcome": sections.outcome, "steps": [words.record_data(record) for record in batch.records], "page": page}
     advice = [padding.ADVICE] if isinstance(steps, list) and any(map(padding.may_ask_less, steps)) else []
@@ -141,7 +142,7 @@ async def _earlier_lines(session: Session, first: Step, writes: list[str], findi
     return [f"earlier: {line}" for line in lines]
 
 
-async def sections_of(session: Session, batch: Batch) -> Sections:
+async def sections_of(session: Session, batch: Batch, *, quiet: bool = False) -> Sections:
     browser, records, last = session.browser, batch.records, batch.records[-1]
     tab = browser.tabs.get(last.tab) or browser.current
     sections = words.sections_of(records, batch.asked, batch.earlier_findings)
@@ -163,6 +164,8 @@ async def sections_of(session: Session, batch: Batch) -> Sections:
     is_silent = not (sections.dialogs or sections.facts or sections.page.lines())
     if is_silent and _shows_nothing(last, sections.steps[-1]):
         sections.steps[-1].page.append(NO_CHANGE)
+    if quiet and keep_only_trouble(sections, records) and tab:
+        session.view.withhold(tab)
     words.add_titles(sections, records, batch.asked)
     return sections
 
