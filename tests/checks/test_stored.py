@@ -134,3 +134,31 @@ async def test_no_other_check_acts_during_a_step_whose_rows_are_judged(app, site
         app.sql("REPLACE INTO notes (id) VALUES (1), (2), (3)")
         report = await replay(workers=3, **options)
         assert [(check.verdict, explanation(check, None)) for check in report.checks] == [("passed", [])] * 3
+
+
+@pytest.mark.parametrize(("holder", "verdict"), [("<ul><li>Roses {}<li>Ferns</ul>", "failed"), ("{}", "passed")])
+async def test_an_action_on_a_record_may_not_write_more_rows_than_it_did(app, site, write, replay, holder, verdict):
+    wheres = ["id = 2", "id > 0"]
+    site.route("POST /rpc", lambda _: app.sql(f"DELETE FROM notes WHERE {wheres.pop(0)}") or {"id": 2})
+    site.serve(holder.format("""<button onclick="fetch('/rpc', {method: 'POST'})">Clear</button>"""), "/list")
+    write(a="- open: /list\n- click: Clear\n- expect: Clear")
+
+    for options, wanted in (({"record": True}, "passed"), ({}, verdict)):
+        app.sql("REPLACE INTO notes (id, title) VALUES (1, 'Ferns'), (2, 'Roses')")
+        [check] = (await replay(**options)).checks
+        assert check.verdict == wanted, check.reason
+
+
+async def test_save_expects_a_number_as_it_is_stored_and_not_in_its_history(agent, app, site, project):
+    for table in ("a_bill_version", "bill"):
+        app.sql(f"CREATE TABLE {table} (id INTEGER PRIMARY KEY, amount REAL)")
+    insert = "INSERT INTO {} VALUES (1, 19.9)".format
+    site.route("POST /bills", lambda _: app.sql(insert("a_bill_version")) or app.sql(insert("bill")) or {"id": 1})
+    await agent.show("""<input id=amount aria-label=Amount>
+        <button onclick="fetch('/bills', {method: 'POST', body: 'amount=' + amount.value})">Add</button>""")
+    await agent.act({"fill": "Amount", "value": "19.90"}, {"click": "Add"})
+
+    await agent.call("checks", action="save", path="a.check.yaml")
+
+    saved = (project / "a.check.yaml").read_text()
+    assert re.findall(r"expect_stored: '?([\d.]+).*\n +in: (.*)", saved) == [("19.9", "bill.amount")]

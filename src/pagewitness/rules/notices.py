@@ -53,6 +53,7 @@ class Aftermath:
     asks_for_password: bool = False
     shows_fallback: bool = False  # One of React's error boundaries has caught something.
     has_loaded: bool = False  # The whole page is new, and shows something.
+    is_login_form: bool = False
 
 
 def quotes_server(page: Aftermath, messages: Iterable[str]) -> bool:

@@ -47,6 +47,7 @@ class Observed:
     began: float = 0  # These two are only compared with those of others.
     answered: float = 0
     sent_on_to: tuple[str, ...] = ()  # Its redirects, also those that a header asks the page to follow.
+    ends_at_login_form: bool = False  # The page that they led to has one.
     root: float | None = None  # When the input or load that led to it began.
     by_edit: bool = False  # Typing or choosing led to it.
     sends_password: bool = False
@@ -117,6 +118,12 @@ def page_may_explain(seen: Observed) -> bool:
     if seen.status in (401, 403) or seen.envelope:
         return seen.status < 500
     return seen.exchange.is_write and (400 <= seen.status < 500 or bool(_login_reached(seen)))
+
+
+def may_have_met_login(seen: Observed) -> bool:
+    """A form was sent on to another page, and only that page can say whether it is a login."""
+    is_form = seen.exchange.kind == "document" and seen.exchange.is_write and not seen.sends_password
+    return is_form and bool(seen.sent_on_to) and _path_of(seen.sent_on_to[-1]) != _path_of(seen.page_url)
 
 
 def is_turned_away(seen: Observed) -> bool:
@@ -190,7 +197,8 @@ def _is_plain_no(seen: Observed) -> bool:
 def _doubt(seen: Observed) -> str:
     sent = seen.exchange
     if sent.kind == "document":
-        return ""
+        is_unasked = seen.ends_at_login_form and not (logs_out(sent.url) or _login_reached(seen))
+        return f"to a login form at {short_url(seen.sent_on_to[-1], seen.page_url)}" if is_unasked else ""
     if seen.is_whole and cut_short(seen.body):
         return "with a stream that has a start and no end"
     if is_false_json(seen.body):
@@ -239,7 +247,9 @@ def _login_reached(seen: Observed) -> str:
         return named
     last = places[-1] if places else seen.exchange.url
     is_asked_for = _path_of(last) == _path_of(seen.page_url) or is_login_page(_path_of(last))
-    return last if is_login_form(seen.body) and not is_asked_for else ""
+    # A logout ends at a bare address. A guard passes on where the user wanted to go.
+    is_guard = seen.ends_at_login_form and bool(urlsplit(last).query)
+    return last if (is_guard or is_login_form(seen.body)) and not is_asked_for else ""
 
 
 def _belongs_at_login(seen: Observed, login: str, page: Aftermath) -> bool:

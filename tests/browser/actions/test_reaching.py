@@ -81,3 +81,11 @@ async def test_a_canvas_is_read_by_its_table_but_not_by_its_words_for_old_browse
     assert "Ada" in reply and "upgrade" not in reply and "No canvas" not in reply
     assert (await agent.act({"expect": "Please upgrade.", "timeout": 0.1})).startswith("FAILED")
     assert "painted on a canvas" in await agent.act({"click": "Ada"})
+
+
+async def test_a_diagrams_label_is_pressed_through_its_shape_and_an_icon_goes_by_its_title(agent):
+    reply = await agent.show("""<svg><g onclick="document.title = 'Hit'"><rect width=90 height=40 fill=tan />
+        <g style="pointer-events: none"><text x=9 y=20>Calc</text></g></g></svg><button title=Undo>&#xf0e2;</button>""")
+
+    assert 'button "Undo"' in reply
+    assert (await agent.act({"click": "Calc"}, {"expect_title": "Hit"})).startswith("OK")

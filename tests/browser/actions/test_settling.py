@@ -152,3 +152,14 @@ async def test_an_icon_is_a_spinner_only_if_it_moves(agent, motion, is_spinner):
         <div class=base-loading><svg width=16 height=16 style="{motion}"><path d="M0 0h16v16z"/></svg></div>""")
 
     assert ("spinner" in await agent.act({"expect_no": "Overdue", "timeout": 0.2})) is is_spinner
+
+
+async def test_webassembly_is_waited_for(agent, site):
+    site.route("/empty.wasm", b"\0asm\1\0\0\0", type="application/wasm")
+    await agent.show("""<button onclick="start()">Start</button><script>start = async () => {
+        for (let n = 0; n < 5; n++) await WebAssembly.instantiateStreaming(fetch("/empty.wasm"));
+        for (let n = 0; n < 50; n++) await WebAssembly.compile(new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0]));
+        document.body.append("Ready");
+        }</script>""")
+
+    assert "Ready" in await agent.act({"click": "Start"})

@@ -141,3 +141,35 @@ async def test_a_batch_tells_of_a_field_that_lost_its_value_and_of_a_press_that_
 
     assert [line.split('"')[1] for line in filled.splitlines() if "has lost the value" in line] == ["Name"]
     assert pressed.splitlines()[-2:] == ['2. click button "Save"', "no visible change"]
+
+
+@pytest.mark.parametrize(
+    ("place", "fields", "told"),
+    [
+        ("/door?project=trip", "", "! POST /add -> 303 to the login page /door?project=trip"),
+        ("/door", "", "> POST /add 303 to a login form at /door"),
+        ("/door?project=trip", "<input type=password>", "> POST /add 303"),
+    ],
+)
+async def test_a_form_that_ends_at_a_login_is_known_by_that_page(agent, site, place, fields, told):
+    site.serve(f"<form><input aria-label=Project><input type=password aria-label=Code>{fields}</form>", "/door")
+    site.route("POST /add", status=303, headers={"Location": place})
+    await agent.show("<form method=post action=/add><button>Add</button></form>")
+
+    assert told in (await agent.act({"click": "Add"})).splitlines()
+
+
+@pytest.mark.parametrize(
+    ("method", "markup", "is_told"),
+    [
+        ("post", '<div class="alert-danger">There was an error while sending</div>', True),
+        ("get", '<div class="alert-danger">There was an error while sending</div>', False),
+        ("post", '<div class="danger">This cannot be undone</div>', False),
+        ("post", '<table><tr><td class="error">Last build has failed</table>', False),
+    ],
+)
+async def test_an_error_on_the_page_that_answers_a_form_is_a_warning(agent, site, method, markup, is_told):
+    site.serve(f"<h1>Invite</h1>{markup}", "/invite")
+    await agent.show(f"<form method={method} action=/invite><button>Send</button></form>")
+
+    assert ("? page: it now says" in await agent.act({"click": "Send"})) is is_told

@@ -61,3 +61,10 @@ def test_other_writes_need_none(sent):
 )
 def test_rows_that_go_the_way_of_the_addressed_one_are_counted(rows, others):
     assert miss("POST /expenses/2/pay 302", *rows) == (Miss("shop_expense", others) if others else None)
+
+
+@pytest.mark.parametrize("path", ["/expenses/delete/2/", "/trip/delete/2"])
+def test_a_deletions_id_may_stand_last_and_its_table_be_unnamed(path):
+    assert miss(f"POST {path} 302").others == 0
+    assert miss(f"POST {path} 302", deleted(2)) is None
+    assert miss(f"POST {path} 302", deleted(1), deleted(2)) == Miss("shop_expense", 1)

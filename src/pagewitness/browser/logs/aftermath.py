@@ -17,5 +17,6 @@ async def aftermath_in(document: Document, since: float, standing: float) -> Aft
     with suppress(Refused):
         page = await document.call(calls.Aftermath(since, standing))
         notices = tuple(Notice(each["text"], each["alert"], each["tone"]) for each in page["notices"])
-        return Aftermath(notices, page["marksField"], page["asksForPassword"], page["showsFallback"], page["hasLoaded"])
+        signs = page["marksField"], page["asksForPassword"], page["showsFallback"], page["hasLoaded"]
+        return Aftermath(notices, *signs, page["isLoginForm"])
     return Aftermath()

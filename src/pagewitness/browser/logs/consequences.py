@@ -26,7 +26,16 @@ from pagewitness.rules.envelopes import gist_of
 from pagewitness.rules.floods import FLOOD, FLOOD_SECONDS
 from pagewitness.rules.frameworks import is_optional_socket, is_polling_transport, is_tooling
 from pagewitness.rules.notices import Aftermath
-from pagewitness.rules.outcomes import SCRIPTED, Decision, Observed, are_twins, decide, name_of, page_may_explain
+from pagewitness.rules.outcomes import (
+    SCRIPTED,
+    Decision,
+    Observed,
+    are_twins,
+    decide,
+    may_have_met_login,
+    name_of,
+    page_may_explain,
+)
 
 MAX_WAITING = 500
 _DETAILED = 10
@@ -123,6 +132,11 @@ class Consequences:
         sent = (entry.exchange for entry in self._network.entries if entry.exchange.step >= step)
         return self._emulation.is_offline or any(each.mocked or each.held_back for each in sent)
 
+    @property
+    def has_written(self) -> bool:
+        """Whether a write was done since `take_writes`."""
+        return bool(self._done)
+
     def take_writes(self) -> list[Exchange]:
         """Those that were done since the last time, without those that no step asked for."""
         done, self._done = self._done, []
@@ -196,6 +210,9 @@ class Consequences:
             seen, sent = case.seen, case.seen.exchange
             if case.report:
                 sent.background = case.report.is_background(since)
+            if case.document and may_have_met_login(seen):
+                is_form = (await aftermath_in(case.document, case.answered, case.answered)).is_login_form
+                seen = case.seen = replace(seen, ends_at_login_form=is_form)
             case.decision = decide(seen)
             if case.decision.outcome in ("open", "done"):
                 continue

@@ -7,6 +7,7 @@ import re
 from collections import deque
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from typing import Literal
 
 from pagewitness.browser.logs.aftermath import aftermath_in
@@ -22,7 +23,7 @@ from pagewitness.core.requests import short_url
 from pagewitness.core.text import count_of, quote
 from pagewitness.rules.caps import gravest
 from pagewitness.rules.notices import logged_error, was_swallowed
-from pagewitness.rules.words.messages import has_broken_value, is_vague_failure
+from pagewitness.rules.words.messages import has_broken_value, is_vague_failure, reports_a_failure
 
 MAX_WAITING = 200
 _DETAILED = 10
@@ -39,6 +40,7 @@ class FindingLog:
         self._blank: dict[Tab, Severity] = {}
         self._newly_blank: dict[Tab, Severity] = {}
         self._shown: list[Finding] = []
+        self._alarms: list[Finding] = []  # They count only as the answer to a write.
 
     def add(self, trouble: Trouble) -> None:
         self._waiting.append(trouble)
@@ -62,6 +64,8 @@ class FindingLog:
         for each in (each for each in texts if is_vague_failure(each["text"]) or has_broken_value(each["text"])):
             severity: Severity = "problem" if each["replaces"] and is_vague_failure(each["text"]) else "warning"
             self._shown = [*self._shown[:2], Finding(severity, "page", f"it now says {quote(each['text'], 150)}")]
+        failures = (each["text"] for each in texts if each["looksBad"] and reports_a_failure(each["text"]))
+        self._alarms += [Finding("warning", "page", f"it now says {quote(text, 150)}") for text in islice(failures, 1)]
 
     async def take(self, since: float) -> list[Finding]:
         """All that has not been reported yet. A loop that began before `since`, on the page's clock, is background."""
@@ -74,7 +78,8 @@ class FindingLog:
         taken = set(map(id, waiting))
         self._waiting = [each for each in self._waiting if id(each) not in taken]
         self._blank, self._newly_blank = self._newly_blank, {}
-        shown, self._shown = self._shown, []
+        shown = self._shown or self._alarms[-1:] * self._consequences.has_written
+        self._shown, self._alarms = [], []
         if shown and not self._has_cause([*requests, *others]):
             others.append(max(shown, key=lambda each: each.is_problem))
         if self._dropped:

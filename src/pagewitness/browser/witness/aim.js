@@ -37,6 +37,9 @@ function reaches(element, hit, throughControls = false) {
   const isShown = (/** @type {Element} */ each) => element.matches("[aria-haspopup][aria-expanded=false]") && each.matches("[role=textbox], [role=listbox], [role=option]");
   const first = nearest(hit, (each) => faces.includes(each) || (!throughControls && isControl(each) && !isShown(each)));
   if (first && faces.includes(first)) return true;
+  // A diagram's label leaves the pointer to the shape that it is drawn on.
+  const isLabel = element instanceof SVGElement && hit instanceof SVGGeometryElement && style(element).pointerEvents === "none";
+  if (isLabel && hit.parentNode?.contains(element) && hit.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING) return true;
   // Text and icons often leave the pointer to the control around them.
   const isPart = !isControl(element) || element.matches("input[role=combobox]"); // So does a select's text field.
   const item = checkedState(element) === null ? null : nearest(parentOf(element), (each) => each.matches("[role=treeitem], [role=option]")); // And an item's box.

@@ -297,6 +297,7 @@ class Aftermath(TypedDict):
     notices: list[Notice]
     marksField: bool
     asksForPassword: bool
+    isLoginForm: bool  # The page is new, and has one.
     showsFallback: bool
     hasLoaded: bool
 
@@ -310,6 +311,7 @@ class Timer(TypedDict):
 class NewText(TypedDict):
     text: str
     replaces: bool  # It has a heading or is an alert, and stands where the control that was pressed is gone.
+    looksBad: bool  # It is an alert, or styled as an error.
 
 
 class Settled(TypedDict):

@@ -78,7 +78,7 @@ function compute(element, trail) {
   const own = label.trim() || fromMarkup(element, trail).trim();
   if (own) return own;
   const content = trail.depth > 0 || FROM_CONTENT.has(roleOf(element)) ? fromContent(element, trail) : "";
-  if (content.trim()) return content;
+  if (tidy(content)) return content; // An icon font's glyph is no name.
   const placeholder = takesText(element) ? attribute(element, "placeholder") || attribute(element, "aria-placeholder") : "";
   return attribute(element, "title") || placeholder || content;
 }

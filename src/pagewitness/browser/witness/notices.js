@@ -16,6 +16,7 @@ const MARKED = `${ALERT}, [class*=error i], [class*=danger i], [class*=invalid i
 const CONTROLS = "input, select, textarea, button, label, a[href]";
 const PICTURES = "img, svg, canvas, video, iframe, embed, object, input, select, textarea, button, [contenteditable], [role=progressbar]";
 const ITEMS = "tr, li, article, [role=row], [role=listitem], [role=log], [contenteditable], pre, code";
+const RECORDS = "tr, article, [role=row], [role=log], pre, code";
 const HEADLINES = `h1, h2, h3, ${ALERT}`;
 const SHORT = 300;
 const born = now();
@@ -52,10 +53,18 @@ export function newTexts(since) {
   const isNew = (/** @type {(typeof changes)[number]} */ { element, rewritten }) => element.isConnected && (rewritten || !wasDrawn(element));
   const elements = new Set(changes.filter(isNew).slice(-20).map((each) => each.element));
   for (const { element, at } of changes) toldAt.set(element, at);
-  return Array.from(elements)
+  const fresh = Array.from(elements)
     .flatMap((element) => (isShort(element) ? [element] : Array.from(element.querySelectorAll(HEADLINES)).filter(isShort).slice(0, 3)))
-    .filter((element) => !element.closest(ITEMS) && !element.querySelector(ITEMS))
-    .map((element) => ({ text: textOf(element), replaces: isHeadline(element) && standsForOutcome(element) }));
+    .filter((element) => !element.closest(ITEMS) && !element.querySelector(ITEMS));
+  // A form's answer is a whole page, in which only what is marked stands out.
+  const around = born >= since ? [document] : fresh;
+  const marked = around.flatMap((each) => Array.from(each.querySelectorAll(MARKED)).slice(0, 20));
+  const isBad = (/** @type {Element} */ element) => !isControl(element) && (toneOf(element) === "bad" || (element.matches(ALERT) && !toneOf(element)));
+  const alarms = marked.filter((element) => isShort(element) && !element.closest(RECORDS) && isVisible(element) && isBad(element));
+  return [
+    ...fresh.map((element) => ({ text: textOf(element), replaces: isHeadline(element) && standsForOutcome(element), looksBad: isBad(element) })),
+    ...alarms.map((element) => ({ text: textOf(element), replaces: false, looksBad: true })),
+  ];
 }
 
 /** @param {Element} element */
@@ -67,6 +76,13 @@ function standsForOutcome(element) {
   if (pressed.address === location.href) return !pressed.element.isConnected;
   const label = pressed.element.textContent?.trim().toLowerCase();
   return !label || !textOf(element).toLowerCase().split(label).slice(1).some((rest) => !/^\p{L}/u.test(rest));
+}
+
+/** A form that changes a password, or signs up, has several such fields or says that it wants a new one. */
+function isLoginForm() {
+  const [field, other] = queryAll("input[type=password]").filter((each) => isVisible(each));
+  const fields = Array.from(field?.closest("form")?.querySelectorAll("input:not([type=submit], [type=checkbox]), select, textarea") ?? []);
+  return !!field && !other && field.getAttribute("autocomplete") !== "new-password" && fields.filter((each) => isVisible(each)).length <= 3;
 }
 
 /**
@@ -94,6 +110,7 @@ export function aftermath({ since, standing }) {
     notices,
     marksField: queryAll(`${INVALID}, :invalid`).some((field) => (field.matches(INVALID) ? isMarked(field) : (marks.get(field) ?? 0) >= since) && isVisible(field)),
     asksForPassword: queryAll("input[type=password]").some((field) => isVisible(field)),
+    isLoginForm: isNew && isLoginForm(),
     showsFallback: showsFallback(),
     hasLoaded: isNew && !isBlank(),
   };

@@ -43,7 +43,7 @@ function isNamedSecret(field) {
   const own = [...names, ...labels.map((label) => label?.textContent)].flatMap((name) => name ?? []);
   if (own.some(isSecretName)) return true;
   // In an editor of variables or headers, the field before a value holds its name.
-  if (own.some((name) => /value\W*$/i.test(name))) {
+  if (own.some((name) => /value\W*$/i.test(name)) || !(labels.length || field.placeholder || field.ariaLabel)) {
     const name = fieldBefore(field)?.value ?? "";
     if (/^[\w.-]+$/.test(name) && isSecretName(name)) return true;
   }
@@ -58,7 +58,7 @@ function elementBefore(element, levels = 3) {
 /** @param {HTMLInputElement} field */
 function fieldBefore(field) {
   for (let around = field.parentElement, level = 0; around && level < 5; around = around.parentElement, level++) {
-    const near = Array.from(around.querySelectorAll("input:not([type=hidden], [type=checkbox]), textarea"));
+    const near = Array.from(around.querySelectorAll("input:not([type=checkbox]), textarea")).filter((each) => each === field || each.checkVisibility());
     if (near.length > 1) return /** @type {HTMLInputElement | undefined} */ (near[near.indexOf(field) - 1]);
   }
 }

@@ -97,6 +97,7 @@ export function followPromises(owner, names, patience) {
 
 followPromises(host.Scheduler?.prototype, "postTask yield", 1000);
 followPromises(host.SubtleCrypto?.prototype, "digest deriveBits deriveKey encrypt decrypt sign verify generateKey", 3000);
+followPromises(host.WebAssembly, "compile compileStreaming instantiate instantiateStreaming", 5000);
 followPromises(Blob.prototype, "text arrayBuffer bytes", 3000);
 // Clients wait for these just before they send: axios for its XSRF cookie, Supabase for a lock, an upload for its picture.
 followPromises(host.CookieStore?.prototype, "get getAll set delete", 1000);

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -60,6 +60,7 @@ class Effects(BaseModel):
     shown: list[str] | None = None  # Controls and headings that a click brought up; None if that is not known.
     hidden: list[str] = []  # Those that it took away.
     rows: Literal["", "written", "deleted"] = ""  # What it did in the database, if that drew no warning.
+    lone: dict[str, str] = {}  # The tables of which it changed, or deleted, a single row.
     states: dict[str, dict[str, str]] = {}  # By table and column: those that it set in the one row that it changed.
 
     def is_write(self, request: str) -> bool:
@@ -154,6 +155,8 @@ def effects_of(record: StepRecord, general: Generaliser) -> Effects:
     )
     if record.rows and not any(finding.is_of_rows for finding in record.findings):
         effects.rows = "deleted" if any(row.kind == "deleted" for row in record.rows) else "written"
+        counts = Counter(row.table for row in record.rows for _ in range(min(row.count, 2)))
+        effects.lone = {row.table: row.kind for row in record.rows if counts[row.table] == 1 and row.kind != "inserted"}
         changed = [row for row in record.rows if row.kind == "changed"]
         effects.states = {row.table: states for row in changed if not changed[1:] and (states := states_set_in(row))}
     written = {general.request(one, record.url) for one in record.exchanges if one.is_write}

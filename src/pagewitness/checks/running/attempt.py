@@ -243,7 +243,7 @@ class CheckAttempt:
                 ):
                     await self._driver.play(self, item, recorded)
                     if recorded and not self._options.record:
-                        await hold_to_recorded_rows(self.played[-1].record, recorded.effects, self.session.server)
+                        await hold_to_recorded_rows(self.played[-1].record, recorded.effects, self.session)
             else:
                 async with self._turn_to_write(item):
                     await self.perform(item)

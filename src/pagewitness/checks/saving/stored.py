@@ -33,7 +33,7 @@ class StoredValues:
         label, name = (hit.name, hit.fingerprint.get("attributes", {}).get("name", "")) if hit else ("", "")
         for value in step.all_values if step.spec.acts_on == "select" else [typed_by(record)]:
             if value.strip():
-                self._entered[fold(value)] = Field(name, value, Typed(label, name, value))
+                self._entered[_plain(value)] = Field(name, value, Typed(label, name, value))
 
     def suggest(self, record: StepRecord) -> tuple[list[Step], list[str]]:
         """The steps, and a note if one had to be left out."""
@@ -41,14 +41,20 @@ class StoredValues:
             (field, row, column)
             for row in record.rows
             for column, cell in row.after.items()
-            if (row.kind == "inserted" or column in row.before) and (field := self._entered.get(fold(text_of(cell))))
+            if (row.kind == "inserted" or column in row.before) and (field := self._entered.get(_plain(text_of(cell))))
         ]
         self._inserted |= {_identity(row) for row in record.rows if row.kind == "inserted"}
         varying, fixed, once = [], [], []
-        for field, row, column in sorted(places, key=lambda place: not place[0].fits(place[2])):
-            if self._entered.pop(fold(field.value), None) is None:
+        # A table of history is named after the one that it copies.
+        for field, row, column in sorted(places, key=lambda place: (not place[0].fits(place[2]), len(place[1].table))):
+            if self._entered.pop(_plain(field.value), None) is None:
                 continue
-            step = Step("expect_stored", self._general.name(field.value), literal(f"{row.table}.{column}"))
+            is_as_typed = fold(stored := text_of(row.after[column])) == fold(field.value)
+            step = Step(
+                "expect_stored",
+                self._general.name(field.value) if is_as_typed else stored,
+                literal(f"{row.table}.{column}"),
+            )
             if self._general.template(field.value) != field.value:
                 varying.append(step)
             elif _identity(row) in self._inserted:
@@ -75,6 +81,11 @@ class StoredValues:
         for row in (row for row in rows if row.kind == "changed"):
             for column, text in states_set_in(row).items():
                 yield Step("expect_stored", text, literal(f"{row.table}.{column}"))
+
+
+def _plain(text: str) -> str:
+    """A column of numbers keeps 19.90 as 19.9, and 19 as 19.0."""
+    return text.rstrip("0").rstrip(".") if re.fullmatch(r"-?\d+\.\d+", text := fold(text)) else text
 
 
 def _identity(row: RowChange) -> tuple[Cell, ...]:

@@ -5,6 +5,7 @@ It needs no typed value, so it also covers a button, a tick and a deletion.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
@@ -12,9 +13,12 @@ from urllib.parse import unquote, urlsplit
 from pagewitness.core.rows import RowChange, Table
 from pagewitness.rules.rows.dropped import ServerEffects, Stored, Submission, is_passing_address
 from pagewitness.rules.rows.values import is_about_now, text_of, words_of
+from pagewitness.rules.volatile import ID_IN_PATH
 from pagewitness.rules.words.actions import logs_out
 
 _OVERWRITING = ("PUT", "PATCH", "DELETE")
+_DELETES = re.compile(r"(?<![a-z])(delete|destroy)(?![a-z])")
+_ANY_TABLE = Table("the database", (), ())
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,19 +27,40 @@ class Miss:
     others: int = 0  # The rows that went the same way as the addressed one. With none, no row was written.
 
 
+def may_miss(sent: Submission, tables: Sequence[Table]) -> bool:
+    """It names a table, or deletes a record of some table."""
+    path = urlsplit(sent.url).path
+    deletes = (sent.method == "DELETE" or _DELETES.search(path)) and ID_IN_PATH.search(path)
+    return bool(tables) and not logs_out(sent.url) and bool(deletes or addressed(sent.url, tables))
+
+
 def miss_of(sent: Submission, after: ServerEffects, tables: Sequence[Table]) -> Miss | None:
-    if logs_out(sent.url) or not (found := addressed(sent.url, tables)):
+    if not may_miss(sent, tables):
         return None
-    table, key = found
-    rows = [row for row in after.rows if row.table == table.name]
-    if own := next((row for row in rows if key and key_of(row) == key), None):
-        others = sum(row is not own and _went_alike(own, row) for row in rows)
-        return Miss(table.name, others) if others and own.kind != "inserted" else None
+    table = (addressed(sent.url, tables) or (_ANY_TABLE, ""))[0]
+    if own := _own_rows(sent.url, table, after.rows):
+        # With several, the key may be a child's by chance.
+        own_row, others = min(((row, count_alike(row, after.rows)) for row in own), key=lambda pair: pair[1])
+        return Miss(own_row.table, others) if others and own_row.kind != "inserted" else None
     # A plain 200 to a POST may be a search or a preview. A typed value is followed on its own.
     is_save = sent.method in _OVERWRITING or sent.status == 201 or 300 <= sent.status < 400 or after.said_success
     is_followed = sent.has_typed_value or sent.status == 202 or is_passing_address(sent)
     has_effect = after.rows or after.mails or any(row.table == table.name for row in after.routine_rows)
     return Miss(table.name) if is_save and after.is_whole and not (is_followed or has_effect) else None
+
+
+def _own_rows(url: str, table: Table, rows: Sequence[RowChange]) -> list[RowChange]:
+    """Those whose key is in the address: after the table's name, or last."""
+    keys = {unquote(urlsplit(url).path).strip("/").rpartition("/")[2], *(addressed(url, [table]) or ())[1:]}
+    if table is _ANY_TABLE:
+        keys |= set(ID_IN_PATH.findall(urlsplit(url).path)[-1:])
+    own = (row for row in rows if row.table == table.name or (table is _ANY_TABLE and row.kind == "deleted"))
+    return [row for row in own if key_of(row) and key_of(row) in keys]
+
+
+def count_alike(own: RowChange, rows: Sequence[RowChange]) -> int:
+    """The other rows of its table that went the same way."""
+    return sum(row.count for row in rows if row is not own and row.table == own.table and _went_alike(own, row))
 
 
 def has_cells(urls: Sequence[str], name: str, cells: Mapping[str, str], stored: Stored) -> bool:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Protocol
 from urllib.parse import unquote, urlsplit
 
@@ -19,6 +19,7 @@ from pagewitness.core.traits import Trait
 from pagewitness.rules.rows.addressed import addressed, key_of
 from pagewitness.rules.rows.dropped import Stored, Submission
 from pagewitness.rules.rows.values import day_of, is_about_now, is_opaque, text_of
+from pagewitness.rules.volatile import ID_IN_PATH
 
 _REFERENCE = re.compile(r"(?i:_id|_by|^parent)$|[a-z]Id$")
 _SAVES_ITS_RECORD = re.compile(r"(/(edit|update|change|save))?/?")
@@ -54,6 +55,13 @@ def mistake_of(
     page = "" if _beside(actions[-1]) else actions[-1].url_before
     found = [*_by_address(sent, sure, stored, page), *(by_text or ())]
     return next((one for one in found if not any(_refers_to(row, one.meant) for row in rows)), None)
+
+
+def is_about_a_record(steps: Sequence[StepRecord]) -> bool:
+    """The last of these wrote to an address with an id, or a control in a row was pressed on the way to it."""
+    way = [steps[-1], *takewhile(lambda one: not (one.writes or one.step.has(Trait.LOADS)), steps[-2::-1])]
+    has_id = any(ID_IN_PATH.search(urlsplit(write.url).path) for write in steps[-1].writes)
+    return has_id or any(one.hit and one.hit.fingerprint.get("row") for one in way if one.step.spec.group == "action")
 
 
 def _beside(action: StepRecord) -> str:

@@ -10,6 +10,11 @@ _FAILURE = re.compile(
     r"|错误|失败|无效|不能|无法|エラー|失敗",
     re.IGNORECASE,
 )
+_HAS_FAILED = re.compile(
+    r"\b(?:failed|error|exception|unable|could(?: not|n['’]t)|fehler|erreur)\b"
+    r"|(?-i:\w(?:Error|Exception)\b)|错误|失败|失敗",
+    re.IGNORECASE,
+)
 # These may also stand in good news, so they only make a message doubtful.
 _DOUBT = re.compile(
     r"\b(?:required|must|sorry|oops|not|undefined|null|nan|already|try again|please (?:correct|enter|fill|select))\b"
@@ -113,6 +118,11 @@ def says_failure(text: str) -> bool:
 def is_vague_failure(text: str) -> bool:
     """It says that something broke, and not what the user could do about it."""
     return bool(_VAGUE.search(text))
+
+
+def reports_a_failure(text: str) -> bool:
+    """Something was tried, and did not work. "This cannot be undone" and "0 errors" report none."""
+    return bool(_HAS_FAILED.search(text)) and len(text.split()) > 2 and not claims_success(text)
 
 
 def has_broken_value(text: str) -> bool:

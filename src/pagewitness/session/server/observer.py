@@ -27,7 +27,7 @@ from pagewitness.replies.rows import (
 )
 from pagewitness.rules.addresses import host_of, is_loopback, origin_of
 from pagewitness.rules.outcomes import name_of
-from pagewitness.rules.rows.addressed import Miss, addressed, has_cells, miss_of
+from pagewitness.rules.rows.addressed import Miss, has_cells, may_miss, miss_of
 from pagewitness.rules.rows.dropped import ServerEffects, Submission, fates_to_tell, names_a_row
 from pagewitness.rules.rows.fates import Fate
 from pagewitness.rules.rows.mistaken import mistake_of
@@ -184,7 +184,7 @@ class ServerObserver(Observer):
     async def _misses(self, accepted: list[tuple[Entry, Submission]], record: StepRecord | None) -> list[Finding]:
         assert self.activity
         tables = await asyncio.to_thread(getattr, self.activity, "tables") if accepted else []
-        named = [(entry, sent) for entry, sent in accepted if addressed(sent.url, tables)]
+        named = [(entry, sent) for entry, sent in accepted if may_miss(sent, tables)]
         found: list[tuple[Entry, Miss]] = []
         for pause in _LATE_COMMIT_PAUSES:
             if pause:
