@@ -8,6 +8,7 @@ from pagewitness.core.steps import parse_steps
 from pagewitness.evidence.bundle.model import DiffLine
 from pagewitness.review.change.diff import ChangedFile
 from pagewitness.review.change.versions import Version
+from pagewitness.review.coverage.measure import FileCoverage
 from pagewitness.review.live.trail import Entry
 from pagewitness.review.replay.results import Replayed, Trial
 from pagewitness.review.verdict.judge import judge
@@ -18,12 +19,12 @@ HEADER, MAIL = {"expect": "Priority"}, {"expect_mail": "ada@example.test"}
 CELLS = ["{{ task.rank }}", "<%= task.rank %>", "{task.rank}", "${task.rank}"]
 
 
-def judged(line, *steps, path="list.html", before="", trials=()):
+def judged(line, *steps, path="list.html", before="", trials=(), ran=True):
     entries = []
     for number, step in enumerate(parse_steps([{"open": "/"}, *steps]), 1):
         url = f"http://app.test{step.subject if step.verb == 'open' else '/'}"
         record = StepRecord(number, step, url_before=url, url=url)
-        record.hit = Hit("text", step.subject, "", "", "", None, {}) if step.verb == "expect" else None
+        record.hit = Hit("link", step.subject, "", "", "", None, {}) if step.verb in ("expect", "click") else None
         record.exchanges = [Exchange(number, "t1", "GET", url, "document", number, 200)] * (step.verb == "open")
         record.mails = [Mail("app@example.test", ("ada@example.test",), "Hi")] * (step.verb == "click")
         entries.append(Entry(record, number))
@@ -32,7 +33,15 @@ def judged(line, *steps, path="list.html", before="", trials=()):
     part = Part(path, kind, (1,), "", line, frozenset(one.number for one in entries if one.is_action))
     texts = {path: line, "app.py": '@app.get("/reports")'}
     return judge(
-        Seen(entries, [file], {}, Version(), texts=texts, parts=[part], replayed=Replayed(trials=list(trials)))
+        Seen(
+            entries,
+            [file],
+            {path: FileCoverage({1: ran})},
+            Version(),
+            texts=texts,
+            parts=[part],
+            replayed=Replayed(trials=list(trials)),
+        )
     )
 
 
@@ -58,6 +67,7 @@ def test_nor_does_a_cell_that_the_base_has_too(outcome, verdict):
         ('{{ _("Low") }}', ""),
         ("{{ form.rank }}", ""),
         ('<i class="{{ rank }}">', ""),
+        ("""<i <%- rank > 1 ? 'class="high"' : '' %>>""", ""),
         ("<td>{{ task.rank }}</td>", "<td>{{ task.order }}</td>"),
         ('<a href="/reports">', ""),
         ('<a href="https://example.test/help">', ""),
@@ -82,3 +92,14 @@ def test_a_new_address_must_be_reached(address, visited):
 def test_a_mails_arrival_does_not_speak_for_its_text(path, line):
     assert "wrote a mail" in judged(line, {"click": "Send"}, MAIL, path=path).evidence.unproven[0].why
     assert judged(line, {"click": "Send"}, {**MAIL, "contains": "order 7"}, path=path).verdict == "passed"
+
+
+def test_a_page_that_printed_none_of_its_values_has_shown_none():
+    assert "never printed" in judged("Priority <p>{{ m.body }}", HEADER, ran=False).evidence.unproven[0].why
+
+
+def test_a_link_that_is_made_from_data_must_be_followed():
+    line = """<a href="{{ url_for('tasks', rank=task.id) }}">Priority</a>"""
+
+    assert "never followed" in judged(line, HEADER, {"click": "Home"}).evidence.unproven[0].why
+    assert judged(line, HEADER, {"click": "Priority"}).verdict == "passed"

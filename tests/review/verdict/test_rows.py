@@ -190,3 +190,44 @@ def test_a_missed_write_counts_against_the_markup_that_addressed_it(text, verdic
     entries[1].record.rows = [RowChange("orders", "deleted")]
 
     assert verdict_of(entries, Part("a.py", "markup", (3,), "", text, frozenset([1, 2]))) == verdict
+
+
+@pytest.mark.parametrize(("then", "verdict"), [([], "untested"), ([OPEN, {"expect": "Follow"}], "passed")])
+def test_a_message_does_not_speak_for_a_save_that_left_no_row_in_any_table(then, verdict):
+    entries = trail(OPEN, SAVE, {"expect": "Unfollowed"}, *then)
+    entries[1].record.saved_nothing = True
+    entries[2].record.hit = Hit("alert", "Unfollowed", "e1", "", "", None, {})
+
+    assert verdict_of(entries, Part("a.py", "function", (3,), "go", 'flash("Unfollowed")', frozenset([2]))) == verdict
+
+
+@pytest.mark.parametrize(
+    ("line", "then", "verdict"),
+    [("done = None", [], "untested"), ("done = None", [{"expect_no": "Done"}], "passed"), ("trim()", [], "passed")],
+)
+def test_a_column_that_a_save_emptied_counts_against_the_code_that_names_it(line, then, verdict):
+    entries = trail(OPEN, SAVE, {"expect": "Saved"}, *then)
+    save(entries[1], "5", 5)
+    entries[1].record.rows.append(RowChange("todos", "changed", ("id",), {"done": 1}, {"id": 2, "done": None}))
+    part = Part("a.py", "function", (3,), "save", f'{line}; flash("Saved")', frozenset([2]))
+
+    assert verdict_of(entries, part) == verdict
+
+
+@pytest.mark.parametrize(("ran_in", "verdict"), [(1, "passed"), (3, "untested")])
+def test_a_label_does_not_speak_for_a_line_that_ran_after_it(ran_in, verdict):
+    entries = trail(OPEN, {"expect": "Apply"}, {"click": "Apply"})
+    markup = Part("a.py", "markup", (9,), "", "<button>Apply</button>", frozenset([1, 3]))
+    lines = frozenset([frozenset([1, 3]), frozenset([ran_in])])
+    view = Part("a.py", "function", (3, 4), "view", "query.where(text)", frozenset([1, 3]), line_steps=lines)
+
+    assert verdict_of(entries, markup, view) == verdict
+
+
+def test_new_text_is_still_new_if_an_address_has_its_word():
+    entries, line = trail(OPEN, {"click": "Duplicate"}, {"expect": "Duplicate"}), "<button>Duplicate</button>"
+    file = ChangedFile("a.ejs", "modified", [DiffLine("added", line, number=1)], line)
+    seen = Seen(entries, [file], {}, Version(), texts={"a.js": "post('/:id/duplicate')"})
+    seen.parts = [Part("a.ejs", "markup", (1,), "", line)]
+
+    assert judge(seen).verdict == "passed"

@@ -1,3 +1,6 @@
+from dataclasses import replace
+from datetime import date
+
 import pytest
 
 from pagewitness.core.rows import Mail, RowChange, Table
@@ -68,3 +71,10 @@ def test_a_deletions_id_may_stand_last_and_its_table_be_unnamed(path):
     assert miss(f"POST {path} 302").others == 0
     assert miss(f"POST {path} 302", deleted(2)) is None
     assert miss(f"POST {path} 302", deleted(1), deleted(2)) == Miss("shop_expense", 1)
+
+
+def test_a_time_of_last_visit_is_no_outcome_and_a_verb_may_precede_the_table():
+    visit = RowChange("users", "changed", ("id",), {"seen": "2020-01-01 10:00"}, {"seen": f"{date.today()} 10:00"})
+
+    assert miss("POST /edit_expense/2 302", visit) == Miss("shop_expense")
+    assert miss("POST /edit_expense/2 302", replace(visit, before={"seen": None})) is None

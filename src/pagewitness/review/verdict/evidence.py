@@ -15,7 +15,7 @@ from pagewitness.review.change.endpoints import Endpoint
 from pagewitness.review.live.ticks import written_ticks
 from pagewitness.review.live.trail import Entry, follows_secret, page_of
 from pagewitness.review.live.writes import Written, written_values
-from pagewitness.review.verdict.misses import doubted_writes
+from pagewitness.review.verdict.misses import doubted_writes, emptied_columns
 from pagewitness.review.verdict.outputs import Outputs
 from pagewitness.review.verdict.parts import Part
 from pagewitness.review.verdict.seen import Seen
@@ -78,6 +78,9 @@ class _Weighing:
         server_code = "\n".join(part.text for part in self._seen.parts if part.kind == "function")
         for action, why in doubted_writes(self._seen.entries, self._seen.version, server_code):
             self._weigh_write(action, why)
+        for action, table, column in emptied_columns(self._seen.entries, self._seen.version):
+            why = f"{one_line(f'{table}.{column}', 80)} lost its value unasked. If that is meant, expect it."
+            self._weigh_write(action, why, naming=column)
         pairs = product(self._claims, self._seen.parts)
         # A new label shows that the change is there, and says nothing of a value beside it.
         is_direct = any(starmap(self._shows_new_text, pairs)) and not any(
@@ -119,6 +122,10 @@ class _Weighing:
         if part.kind == "style" and (styled := {one.record.number for one in entries if part.name in one.styled_by}):
             return frozenset(styled)
         current = {entry.record.number for entry in entries}
+        presses = (
+            Claim(one, self._seen.entries, self._seen.texts) for one in entries if one.is_action and one.record.hit
+        )
+        steps |= {one.entry.record.number for one in presses if self._shows_new_text(one, part)}
         fresh = (claim for claim in self._claims if claim.loaded_at in current)
         return frozenset(steps | {claim.loaded_at for claim in fresh if self._shows_new_text(claim, part)})
 
@@ -143,7 +150,12 @@ class _Weighing:
         rest = "\n".join(line for number, line in enumerate(file.text.split("\n"), 1) if number not in file.added)
         others = (text for path, text in self._seen.texts.items() if path != part.path)
         words = [word for word in claim.words if has_wording(new, word) and not mentions("\n".join(file.removed), word)]
-        return bool(words) and not any(words[0].casefold() in text.casefold() for text in (rest, *others))
+        if not words:
+            return False
+        elsewhere = re.compile(
+            rf"(?<![\w/]){re.escape(words[0])}", re.IGNORECASE
+        )  # Not in an address or a longer name.
+        return not any(map(elsewhere.search, (rest, *others)))
 
     def _shown(self, part: Part) -> Shown | None:
         steps, (first, last) = self._reached[part], part.span
@@ -162,6 +174,10 @@ class _Weighing:
             for claim in current
             if claim.follows(steps) or (claim in self._false and any(one <= claim.entry.record.number for one in steps))
         ]
+        # What is about another part speaks only for lines without which it was not there.
+        if part.kind == "function" and not any(claim.is_about(part, steps) or claim in data for claim in claims):
+            needed = [[one for one in claims if one.may_rest_on(line)] for line in part.line_steps]
+            claims = claims if all(needed) else []
         claims.sort(key=lambda claim: (not claim.is_about(part, steps), claim not in self._false))
         if claims:
             entry = claims[0].entry
@@ -237,13 +253,14 @@ class _Weighing:
             why = f"{said} is unconfirmed: it was seen in no row, and not read back. Reload, and expect it."
             self._lacks(place[0], (place[1], place[1]), where, why)
 
-    def _weigh_write(self, action: Entry, why: str) -> None:
+    def _weigh_write(self, action: Entry, why: str, naming: str = "") -> None:
         """It counts against the code that ran for it, or else that made its page. The next page has no hand in it."""
         at, loaded_at = action.record.number, Claim(action, self._seen.entries, {}).loaded_at
         shown = {one.where for one in self._result.shown}
         ran = [one for one in self._seen.parts if at in self._reached[one] and one.kind in ("function", "module")]
         before = [one for one in self._seen.parts if any(loaded_at <= step < at for step in self._reached[one])]
         suspects = ran or [one for one in before if one.kind != "style" and _ADDRESSES.search(one.text)]
+        suspects = [one for one in suspects if not naming or mentions(one.text, naming)]
         if part := next((one for one in suspects if one.where in shown), None):
             self._result.shown = [one for one in self._result.shown if one.where != part.where]
             self._lacks(part.path, part.span, part.where, f"in {action}, {why}")

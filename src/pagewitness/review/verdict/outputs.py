@@ -15,13 +15,16 @@ from pagewitness.review.verdict.ties import Claim, has_wording, mentions
 _EXPRESSION = r"\{\{(.+?)\}\}|<%[=-](.+?)%>|<\?=(.+?)\?>"
 _IN_TEXT = re.compile(rf"{_EXPRESSION}|>[^<>{{}}=;]*\{{(?![%#:/@{{])([^{{}}<>]+)\}}[^<>{{}}=;]*</")
 _IN_ADDRESS = re.compile(rf"{_EXPRESSION}|\$?\{{[^{{}}]*\}}")
-_ATTRIBUTE = re.compile(r"""[\w-]=(?:"[^"]*"|'[^']*'|\{\{.*?\}\})""")
+_TAG = re.compile(r"<[a-zA-Z](?:<[%?].*?[%?]>|\{[^{}]*\}|[^<>])*+>")
 # A translation is fixed text, and a form, a block or a keyword of Go's templates stands for other markup.
 _NO_VALUE = re.compile(
     r"""[\s-]*(["'/#>!]|[\w.$]*(?<![a-z])(_l?|t|Tr|trans\w*|gettext)[( ]|(end|else|if|range|with|template|define)\b)"""
     r"|.*(?<![a-z])(form|field|csrf\w*|super|children|slot|yield|render\w*|include)(?![a-z])"
 )
 _LINK = re.compile(r"""(?<![:\w-])(?:href|to|action)=\{?(["'`])(?![a-z]+:|[#?{<$]|//)(.+?)\1""")
+_ROUTE_WITH_DATA = re.compile(
+    r"""href=["']\{[{%]\s*(?:url|url_for|route|path)[( ]\s*(["'])[\w.:-]+\1,? +\w+[.=][^}]*"""
+)
 _SENTENCE = re.compile(r"""(["'`])((?:(?!\1).)*?\w{2} \w+ \w{2}(?:(?!\1).)*)\1""")
 
 
@@ -30,23 +33,29 @@ class Outputs:
         self._seen, self._was_requested = seen, was_requested
         self._files = {file.path: file for file in seen.files}
         self._removed = "\n".join(line for file in seen.files for line in file.removed)
-        added = "\n".join(line for file in seen.files for line in file.added.values())
+        self._added = "\n".join(line for file in seen.files for line in file.added.values())
         # As many as before is a renaming or a move.
-        self._prints_more = len(_values_in(added)) > len(_values_in(self._removed))
+        self._prints_more = len(_values_in(self._added)) > len(_values_in(self._removed))
 
     def why_unseen(self, part: Part, steps: Collection[int], claims: Sequence[Claim]) -> str:
         """`claims` are those that held after the part ran. Empty if they cover all that it puts out."""
         if self._writes_mail(part, steps, claims) and not any(_reads_mail(claim) for claim in claims):
             return "wrote a mail, but its text was not expected. Give `expect_mail` a `contains`."
-        if (value := self.printed_by(part)) and not any(self._may_see_value(part, claim) for claim in claims):
+        if (value := self.printed_by(part)) and not _values_in("\n".join(self._lines(part))):
+            return f"never printed `{one_line(value, 60)}`. Bring up data for it, and expect that value."
+        if value and not any(self._may_see_value(part, claim) for claim in claims):
             return f"prints `{one_line(value, 60)}`, but only what is there without it was expected. Expect that value."
         for address in self._links_of(part):
             if not self._was_requested(Endpoint(address)):
                 return f"leads to {one_line(address, 100)}, which was never reached. Follow it, and expect the outcome."
+        if self._computes_a_link(part) and not self._was_followed(part, steps):
+            return "computes a new link's address, but it was never followed. Click it, and expect the outcome."
         return ""
 
     def printed_by(self, part: Part) -> str:
-        values = _values_in("\n".join(self._lines(part))) if self._prints_more and part.kind != "style" else []
+        added = self._files[part.path].added
+        lines = [added.get(number, "") for number in part.lines] if self._prints_more and part.kind != "style" else []
+        values = _values_in("\n".join(self._lines(part) if lines else ())) or _values_in("\n".join(lines))
         return next((value for value in values if value not in self._removed), "")
 
     def _lines(self, part: Part) -> list[str]:
@@ -85,6 +94,21 @@ class Outputs:
         new = [one for one in written if one not in self._removed and not self._is_known(one, part)]
         return [re.split(r"[?#]", _IN_ADDRESS.sub("{…}", one))[0].lstrip(".") for one in new]
 
+    def _computes_a_link(self, part: Part) -> bool:
+        """From data. A route's name alone is checked as the page is made."""
+        found = (one[0] for line in self._lines(part) for one in _ROUTE_WITH_DATA.finditer(line))
+        others = [text for path, text in self._seen.texts.items() if path != part.path]
+        own = self._files[part.path].text
+        is_more = len(_ROUTE_WITH_DATA.findall(self._added)) > len(_ROUTE_WITH_DATA.findall(self._removed))
+        return is_more and any(own.count(one) == 1 and not any(one in text for text in others) for one in found)
+
+    def _was_followed(self, part: Part, steps: Collection[int]) -> bool:
+        later = (one for one in self._seen.entries if one.is_action and one.record.number >= min(steps, default=0))
+        links = [hit.name for one in later if (hit := one.record.hit) and hit.role == "link" and not one.record.failure]
+        if _values_in(part.text) or not re.search(r">[^<>]*\w", part.text):  # Its text is not written out here.
+            return bool(links)
+        return any(mentions(part.text, name) for name in links)
+
     def _is_known(self, address: str, part: Part) -> bool:
         path, file = re.split(r"[?#]", address)[0].strip("./"), self._files[part.path]
         rest = "\n".join(line for number, line in enumerate(file.text.split("\n"), 1) if number not in file.added)
@@ -100,5 +124,5 @@ def _reads_mail(claim: Claim) -> bool:
 
 
 def _values_in(source: str) -> list[str]:
-    found = (next(filter(None, one.groups())) for one in _IN_TEXT.finditer(_ATTRIBUTE.sub("", source)))
+    found = (next(filter(None, one.groups())) for one in _IN_TEXT.finditer(_TAG.sub("<>", source)))
     return [value.strip() for value in found if not _NO_VALUE.match(value)]

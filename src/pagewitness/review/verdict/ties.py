@@ -65,6 +65,10 @@ class Claim:
             last = action.record.number - 1
         return any(step <= last for step in steps)
 
+    def may_rest_on(self, steps: Collection[int]) -> bool:
+        """On code that ran in these records."""
+        return any(step <= self.entry.record.number for step in steps) and not self._was_there_without(steps)
+
     def is_about(self, part: Part, steps: Collection[int]) -> bool:
         """`steps` are those in which the part was reached."""
         if not self.follows(steps):

@@ -12,12 +12,13 @@ from urllib.parse import unquote, urlsplit
 
 from pagewitness.core.rows import RowChange, Table
 from pagewitness.rules.rows.dropped import ServerEffects, Stored, Submission, is_passing_address
-from pagewitness.rules.rows.values import is_about_now, text_of, words_of
+from pagewitness.rules.rows.values import day_of, is_about_now, text_of, words_of
 from pagewitness.rules.volatile import ID_IN_PATH
 from pagewitness.rules.words.actions import logs_out
 
 _OVERWRITING = ("PUT", "PATCH", "DELETE")
 _DELETES = re.compile(r"(?<![a-z])(delete|destroy)(?![a-z])")
+_VERB = re.compile(r"^(edit|update|change|save|toggle|delete|remove)[_-]")
 _ANY_TABLE = Table("the database", (), ())
 
 
@@ -42,11 +43,22 @@ def miss_of(sent: Submission, after: ServerEffects, tables: Sequence[Table]) -> 
         # With several, the key may be a child's by chance.
         own_row, others = min(((row, count_alike(row, after.rows)) for row in own), key=lambda pair: pair[1])
         return Miss(own_row.table, others) if others and own_row.kind != "inserted" else None
-    # A plain 200 to a POST may be a search or a preview. A typed value is followed on its own.
+    has_routine_row = any(row.table == table.name for row in after.routine_rows)
+    return Miss(table.name) if saves_nothing(sent, after) and not has_routine_row else None
+
+
+def saves_nothing(sent: Submission, after: ServerEffects) -> bool:
+    """A plain 200 to a POST may be a search or a preview. A typed value is followed on its own."""
     is_save = sent.method in _OVERWRITING or sent.status == 201 or 300 <= sent.status < 400 or after.said_success
-    is_followed = sent.has_typed_value or sent.status == 202 or is_passing_address(sent)
-    has_effect = after.rows or after.mails or any(row.table == table.name for row in after.routine_rows)
-    return Miss(table.name) if is_save and after.is_whole and not (is_followed or has_effect) else None
+    is_followed = sent.has_typed_value or sent.status == 202 or is_passing_address(sent) or logs_out(sent.url)
+    has_effect = after.mails or not all(map(_only_notes_the_time, after.rows))
+    return is_save and after.is_whole and not (is_followed or has_effect)
+
+
+def _only_notes_the_time(row: RowChange) -> bool:
+    """As `last_seen` does at every request. A time that gets its first value is news."""
+    moved = (is_about_now(cell) and day_of(row.before.get(name)) for name, cell in row.written.items())
+    return row.kind == "changed" and bool(row.written) and all(moved)
 
 
 def _own_rows(url: str, table: Table, rows: Sequence[RowChange]) -> list[RowChange]:
@@ -76,7 +88,7 @@ def addressed(url: str, tables: Sequence[Table]) -> tuple[Table, str] | None:
     """The last table in the path, and what follows it there. Django puts its app's name before a table's."""
     segments = unquote(urlsplit(url).path).strip("/").split("/")
     for index in reversed(range(len(segments))):
-        name = _singular(segments[index])
+        name = _singular(_VERB.sub("", segments[index]))
         if table := next((one for one in tables if name and _singular(one.name)[-len(name) :] == name), None):
             return table, "".join(segments[index + 1 : index + 2])
     return None

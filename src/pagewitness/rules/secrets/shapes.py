@@ -40,7 +40,7 @@ _LINK = re.compile(
 _SEED = re.compile(r"(?<![\w+/=-])((?:[A-Z2-7]{32}){1,2}|[A-Z2-7]{52}|[A-Z2-7]{4}(?: [A-Z2-7]{4}){7})(?![\w+/-])")
 # As itsdangerous and Django sign JSON, with or without a time: SHA-1 or SHA-256 at the end.
 _SIGNED = re.compile(
-    r"(?<![\w-])(?:W[yz1]|ey|I[i-n]|\.eJ)[\w-]{2,}+(?:[.:][\w-]{6})?[.:](?:[\w-]{27}|[\w-]{43})(?![\w-]|\.\w)"
+    r"(?<![\w-])(?:W[yz1]|ey|I[i-n]|\.eJ)[\w-]{2,}+(?:[.:][\w-]{6})?[.:]([\w-]{27}|[\w-]{43}|[\w-]{12,}+(?=…))(?![\w-])"
 )
 _CUT_OFF = re.compile(r"(?<![A-Za-z0-9])(eyJ|[A-Za-z][\w-]{1,14}?[_-])[\w.-]{12,2000}+$")
 
@@ -79,7 +79,7 @@ def _find_seeds(text: str) -> Iterator[tuple[int, int]]:
 def _keys_in(run: str, is_cut_off: bool) -> list[tuple[int, int]]:
     lower = run.lower()
     spans = [found.span(1) for found in _LINK.finditer(run) if looks_random(found[1])]
-    spans += [found.span() for found in _SIGNED.finditer(run) if looks_random(found[0][-27:])]
+    spans += [found.span() for found in _SIGNED.finditer(run + "…" * is_cut_off) if looks_random(found[1])]
     for shape in (shape for keyword, shape in _shapes() if keyword in lower):
         for found in re.finditer(shape.regex, run):
             group = 1 if found.re.groups and len(found[1] or "") >= 16 else 0

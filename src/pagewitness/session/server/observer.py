@@ -27,7 +27,7 @@ from pagewitness.replies.rows import (
 )
 from pagewitness.rules.addresses import host_of, is_loopback, origin_of
 from pagewitness.rules.outcomes import name_of
-from pagewitness.rules.rows.addressed import Miss, has_cells, may_miss, miss_of
+from pagewitness.rules.rows.addressed import Miss, has_cells, may_miss, miss_of, saves_nothing
 from pagewitness.rules.rows.dropped import ServerEffects, Submission, fates_to_tell, names_a_row
 from pagewitness.rules.rows.fates import Fate
 from pagewitness.rules.rows.mistaken import mistake_of
@@ -179,6 +179,8 @@ class ServerObserver(Observer):
             (record.row_notes.append if record else self._browser.tell)(note)
         losses = [Finding("warning", "data", text) for text, is_loss in told.items() if is_loss]
         own = [(entry, sent) for entry, sent in everything if self._is_served_here(sent.url)]
+        if record and own:
+            record.saved_nothing = all(saves_nothing(sent, self._effects(entry.exchange.step)) for entry, sent in own)
         return [*losses, *(await self._misses(own, record) or await self._mistakes(own))]
 
     async def _misses(self, accepted: list[tuple[Entry, Submission]], record: StepRecord | None) -> list[Finding]:
