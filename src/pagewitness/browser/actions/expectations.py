@@ -158,10 +158,10 @@ def _came_and_went(attempt: Attempt, target: Target) -> bool:
 
 def _fault(step: Step, element: Element, facts: answers.State) -> str:
     text = facts["text"] or facts["value"] or ""
-    shown = "something else" if facts["secret"] else quote(text, 200)
+    shown = "something else" if facts["secret"] else quote(facts["text"].replace("\n", " ") or text, 200)
     if step.text is not None and not matches(_plain(step.text), _plain(text)):
         return f"reads {shown}, not {quote(step.text, 100)}"
-    lines = facts["lines"] if facts["text"] else text.splitlines()
+    lines = text.splitlines()
     if step.contains is not None and not contains("\n".join(filter(None, map(_plain, lines))), _plain(step.contains)):
         return f"reads {shown}, without {quote(step.contains, 100)}"
     if step.value is not None and step.value not in (facts["value"], facts["optionValue"]):

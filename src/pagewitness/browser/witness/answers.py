@@ -33,7 +33,6 @@ class State(TypedDict):
     """What expectations compare. The value is in clear."""
 
     text: str
-    lines: list[str]  # The same, a line for each block.
     value: str | None
     optionValue: str | None
     states: list[str]

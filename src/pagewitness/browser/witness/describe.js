@@ -32,8 +32,8 @@ export function stateOf(element) {
   const states = statesOf(element);
   if (hasFocus(element)) states.push("focused");
   const option = /** @type {HTMLSelectElement} */ (element);
-  const lines = element.matches("input[type=submit], input[type=button]") ? [nameOf(element)] : kindOfField(element) === "check" && !textOf(element) ? labelsOf(element).map(textOf) : linesOf(element);
-  return { text: lines.join(" "), lines, value: valueOf(element), optionValue: element.localName === "select" ? option.value : choiceBeside(element), states, checked: checkedState(element), secret: isSecret(element) };
+  const text = element.matches("input[type=submit], input[type=button]") ? nameOf(element) : kindOfField(element) === "check" && !textOf(element) ? labelsOf(element).map(textOf).join(" ") : textOf(element);
+  return { text, value: valueOf(element), optionValue: element.localName === "select" ? option.value : choiceBeside(element), states, checked: checkedState(element), secret: isSecret(element) };
 }
 
 /** @param {Element} element */

@@ -2,11 +2,11 @@
 
 export interface Target { kind: "ref" | "role" | "text" | "css" | "xpath" | "testid" | "at"; value: string; role: string; whole: boolean; point?: [number, number] | null }
 export interface Brief { handle: string; role: string; name: string; hint: string; context: string }
-export interface State { text: string; lines: Array<string>; value: string | null; optionValue: string | null; states: Array<string>; checked: boolean | "mixed" | null; secret: boolean }
-export interface Facts { handle: string; role: string; name: string; hint: string; context: string; text: string; lines: Array<string>; value: string | null; optionValue: string | null; states: Array<string>; checked: boolean | "mixed" | null; secret: boolean }
-export interface Sighting { text: string; lines: Array<string>; value: string | null; optionValue: string | null; states: Array<string>; checked: boolean | "mixed" | null; secret: boolean; overlay: Brief | null; typedIn: Brief | null; wasThere: boolean; isMessage: boolean }
+export interface State { text: string; value: string | null; optionValue: string | null; states: Array<string>; checked: boolean | "mixed" | null; secret: boolean }
+export interface Facts { handle: string; role: string; name: string; hint: string; context: string; text: string; value: string | null; optionValue: string | null; states: Array<string>; checked: boolean | "mixed" | null; secret: boolean }
+export interface Sighting { text: string; value: string | null; optionValue: string | null; states: Array<string>; checked: boolean | "mixed" | null; secret: boolean; overlay: Brief | null; typedIn: Brief | null; wasThere: boolean; isMessage: boolean }
 export interface Recorded { handle: string; role: string; name: string; hint: string; context: string; target: Target; within: Target | null; fingerprint: Record<string, any> }
-export interface Inspected { handle: string; role: string; name: string; hint: string; context: string; text: string; lines: Array<string>; value: string | null; optionValue: string | null; states: Array<string>; checked: boolean | "mixed" | null; secret: boolean; target: Target; within: Target | null; fingerprint: Record<string, any>; visible: boolean; selector: string; box: Array<number>; attributes: Record<string, string>; styles: Record<string, string> }
+export interface Inspected { handle: string; role: string; name: string; hint: string; context: string; text: string; value: string | null; optionValue: string | null; states: Array<string>; checked: boolean | "mixed" | null; secret: boolean; target: Target; within: Target | null; fingerprint: Record<string, any>; visible: boolean; selector: string; box: Array<number>; attributes: Record<string, string>; styles: Record<string, string> }
 export interface Maker { name: string; file: string; line: number; frame: string }
 export interface Candidate { handle: string; role: string; name: string; hint: string; context: string; disabled: boolean; fingerprint: Record<string, any> }
 export interface Matches { rank: number; count: number; matches: Array<Brief>; sightings: Array<Sighting> }

@@ -6,7 +6,7 @@ import { brief, stateOf } from "./describe.js";
 import { attribute, holds } from "./dom.js";
 import { generatedAround } from "./drawn.js";
 import { nameOf } from "./names.js";
-import { fits, fold, textOf } from "./text.js";
+import { fits, fold, linesOf, textOf } from "./text.js";
 import { editorThatTook, untypedText } from "./typed.js";
 
 /** @import { Sighting, Target } from "./protocol.js" */
@@ -27,7 +27,8 @@ export function sightingOf(element, target, scopes, since) {
   const isGenerated = !!generated && !fits(fold(target.value), fold(textOf(element)));
   return {
     ...state,
-    text: untypedText(element) ?? (state.text || (state.value === null ? generated : "")),
+    // With a line for each block, since that ends a number.
+    text: untypedText(element) ?? ((state.text === textOf(element) ? linesOf(element).join("\n") : state.text) || (state.value === null ? generated : "")),
     overlay: overlay && brief(overlay),
     typedIn: editor && brief(editor),
     wasThere: !isGenerated && wasThereBefore(element, since),

@@ -62,5 +62,5 @@ export function untypedText(element) {
   for (const line of inner.flatMap((editor) => linesOf(editor).filter((each) => wasTyped(editor, each)))) {
     if (lines.includes(line)) lines.splice(lines.indexOf(line), 1);
   }
-  return lines.join(" ") || null;
+  return lines.join("\n") || null;
 }
