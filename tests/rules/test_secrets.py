@@ -78,8 +78,10 @@ def test_a_trace_knows_a_password_field_by_the_same_names(name):
 
 async def test_a_signed_token_and_an_unlabelled_value_beside_a_secrets_name_are_masked(agent):
     await agent.show("""<li><input aria-label=Name value=DB_PASSWORD><input hidden><button>as</button><input id=v></li>
+        <p>password:<input value=Zq7-horse-Battery9>
         <p>/trip/share/WyJ0cmlwIl0.2pB9j-txeFLAprb9a8VLCtJft4M.xml<p>eyebrow.component-with-a-long-name1""")
 
     reply = await agent.act({"fill": "css=#v", "value": "Maple-Otter-4417"}, {"look": True})
 
+    assert "Zq7" not in reply
     assert "Maple" not in reply and "2pB9j" not in reply and "eyebrow.component-with-a-long-name1" in reply

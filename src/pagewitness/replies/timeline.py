@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -26,7 +27,9 @@ class PageState:
 
     def shows(self, text: str) -> bool:
         page = "\n".join(line.bare for line in self.lines)
-        return all(quote_name(word)[1:-1] in page for word in text.split())
+        # The texts of two buttons run together in a message, and have a line each in an outline.
+        words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).split()
+        return all(quote_name(word)[1:-1] in page for word in words)
 
 
 @dataclass(slots=True)

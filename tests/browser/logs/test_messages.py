@@ -48,3 +48,10 @@ async def test_event_streams_are_logged_however_they_are_read(agent, site):
         "#3 received /ask token Hello",
         "#4 received /ask [DONE]",
     ]
+
+
+async def test_a_box_that_stays_open_has_not_gone(agent):
+    box = "<div style=position:fixed>Delete it?<p><button>Cancel</button><button>OK</button></div>"
+    await agent.show(f"""<button onclick="document.body.insertAdjacentHTML('beforeend', '{box}')">Del</button>""")
+
+    assert "came and went" not in await agent.act({"click": "Del"})

@@ -70,6 +70,8 @@ def test_nor_does_a_cell_that_the_base_has_too(outcome, verdict):
         ("""<i <%- rank > 1 ? 'class="high"' : '' %>>""", ""),
         ("<td>{{ task.rank }}</td>", "<td>{{ task.order }}</td>"),
         ('<a href="/reports">', ""),
+        ('<Row action="edit">', ""),
+        ("style={{ width: size }}", ""),
         ('<a href="https://example.test/help">', ""),
         ("""<a href="{{ url_for('help') }}">""", ""),
     ],

@@ -115,6 +115,13 @@ def test_a_log_or_a_mail_does_not_stand_in_for_the_row_of_the_table_that_a_form_
     assert dropped("POST /contact 200", contact, [inserted("forms", data=json.dumps(contact))]) == []
 
 
+@pytest.mark.parametrize(("old", "lost"), [("Ada Byron", ["name"]), ("", [])])
+def test_a_log_of_changes_does_not_stand_in_for_the_record(old, lost):
+    rows = [changed(plan="team"), inserted("changes", old=old, new="Ada King")]
+
+    assert dropped("POST /users/7 303", {"name": "Ada King"}, rows) == lost
+
+
 def test_swapped_and_overwritten_columns_are_losses():
     typed = {"name": "Cy Young", "bio": "Pitcher", "plan": "team"}
 

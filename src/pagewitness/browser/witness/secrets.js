@@ -8,6 +8,7 @@ const SECRET_NAME = new RegExp("$SECRET_NAME", "u");
 const NAME_END = new RegExp("$NAME_END", "u");
 const NAMING = ["name", "id", "aria-label", "placeholder", "autocomplete"];
 const MAX_LABELS = 200;
+const MAX_BARE_LABEL = 40;
 /** One long word in which letters and digits, or cases, take turns, other than a wallet's address. */
 const KEY = /^(?!0x)(?=[\w+/=.-]{16,500}$)(?:.*?(?:[A-Za-z]\d|\d[A-Za-z]|[a-z][A-Z]{2}|[A-Z][a-z][A-Z])){3}/;
 const CODE = /^(?=.{8,40}$)[a-z\d]{4,}(?:[ -][a-z\d]{4,})*$/i;
@@ -47,6 +48,9 @@ function isNamedSecret(field) {
     const name = fieldBefore(field)?.value ?? "";
     if (/^[\w.-]+$/.test(name) && isSecretName(name)) return true;
   }
+  // Bare words before a field are its label, to a person.
+  const words = labels.length ? "" : (field.previousSibling ?? field.closest("td")?.previousSibling)?.textContent?.trim().split("\n").at(-1) ?? "";
+  if (/[:：]$/.test(words) && words.length <= MAX_BARE_LABEL && isSecretName(words)) return true;
   return !labels.length && KEY.test(field.value) && isSecretName(elementBefore(field)?.textContent ?? "");
 }
 

@@ -16,12 +16,15 @@ _EXPRESSION = r"\{\{(.+?)\}\}|<%[=-](.+?)%>|<\?=(.+?)\?>"
 _IN_TEXT = re.compile(rf"{_EXPRESSION}|>[^<>{{}}=;]*\{{(?![%#:/@{{])([^{{}}<>]+)\}}[^<>{{}}=;]*</")
 _IN_ADDRESS = re.compile(rf"{_EXPRESSION}|\$?\{{[^{{}}]*\}}")
 _TAG = re.compile(r"<[a-zA-Z](?:<[%?].*?[%?]>|\{[^{}]*\}|[^<>])*+>")
+_ATTRIBUTE = re.compile(r"""[\w-]=(?:"[^"]*"|'[^']*'|\{\{.*?\}\})""")  # Of a tag that has several lines.
+_MAX_LINE = 2000
 # A translation is fixed text, and a form, a block or a keyword of Go's templates stands for other markup.
 _NO_VALUE = re.compile(
     r"""[\s-]*(["'/#>!]|[\w.$]*(?<![a-z])(_l?|t|Tr|trans\w*|gettext)[( ]|(end|else|if|range|with|template|define)\b)"""
     r"|.*(?<![a-z])(form|field|csrf\w*|super|children|slot|yield|render\w*|include)(?![a-z])"
 )
 _LINK = re.compile(r"""(?<![:\w-])(?:href|to|action)=\{?(["'`])(?![a-z]+:|[#?{<$]|//)(.+?)\1""")
+_HAS_A_LINK = re.compile(r"""<(?:a|form|[\w-]+[Ll]ink|Link)\s|^\s*(?:href|to|action)=\W{1,2}/""")
 _ROUTE_WITH_DATA = re.compile(
     r"""href=["']\{[{%]\s*(?:url|url_for|route|path)[( ]\s*(["'])[\w.:-]+\1,? +\w+[.=][^}]*"""
 )
@@ -54,14 +57,17 @@ class Outputs:
 
     def printed_by(self, part: Part) -> str:
         added = self._files[part.path].added
-        lines = [added.get(number, "") for number in part.lines] if self._prints_more and part.kind != "style" else []
-        values = _values_in("\n".join(self._lines(part) if lines else ())) or _values_in("\n".join(lines))
+        if not self._prints_more or part.kind == "style" or part.path.endswith(".py"):
+            return ""
+        lines = [added.get(number, "") for number in part.lines]
+        values = _values_in("\n".join(self._lines(part))) or _values_in("\n".join(lines))
         return next((value for value in values if value not in self._removed), "")
 
     def _lines(self, part: Part) -> list[str]:
         """Those that never ran are listed as such."""
         added, coverage = self._files[part.path].added, self._seen.coverage.get(part.path)
-        return [added[one] for one in part.lines if one in added and not (coverage and coverage.ran.get(one) is False)]
+        ran = (one for one in part.lines if one in added and not (coverage and coverage.ran.get(one) is False))
+        return [added[one][:_MAX_LINE] for one in ran]
 
     def _may_see_value(self, part: Part, claim: Claim) -> bool:
         step, hit, replayed = claim.entry.step, claim.entry.record.hit, self._seen.replayed
@@ -89,7 +95,7 @@ class Outputs:
 
     def _links_of(self, part: Part) -> list[str]:
         """One that the project has elsewhere, as a route or a file, is not misspelt."""
-        lines = (line for line in self._lines(part) if not re.search(r"<(link|use|base)\b", line))
+        lines = (line for line in self._lines(part) if _HAS_A_LINK.search(line))
         written = (found[2] for line in lines for found in _LINK.finditer(line) if "{%" not in found[2])
         new = [one for one in written if one not in self._removed and not self._is_known(one, part)]
         return [re.split(r"[?#]", _IN_ADDRESS.sub("{…}", one))[0].lstrip(".") for one in new]
@@ -124,5 +130,6 @@ def _reads_mail(claim: Claim) -> bool:
 
 
 def _values_in(source: str) -> list[str]:
-    found = (next(filter(None, one.groups())) for one in _IN_TEXT.finditer(_TAG.sub("<>", source)))
+    source = "\n".join(line for line in source.split("\n") if len(line) <= _MAX_LINE)
+    found = (next(filter(None, one.groups())) for one in _IN_TEXT.finditer(_ATTRIBUTE.sub("", _TAG.sub("<>", source))))
     return [value.strip() for value in found if not _NO_VALUE.match(value)]

@@ -107,6 +107,10 @@ def _fate_of_sent(rows: Sequence[RowChange], field: Field, fields: Sequence[Fiel
     if found := next((place for kind, place in near if kind == "same"), None):
         if any(place.row.kind == "inserted" for place in at_home) or (lacks_row and not homes and is_copy(found)):
             return found.fate(field, "misplaced")
+        # A log of changes that has the old value too, while the record still has that.
+        kept = [place.cell for place in own if place.cell and not place.is_written and place.row is not found.row]
+        if found.row.kind == "inserted" and any(cell in found.row.after.values() for cell in kept):
+            return found.fate(field, "misplaced")
         return found.fate(field, "elsewhere" if at_home or is_copy(found) else "same")
     if rest and is_spread_over(value, (text_of(place.cell) for place in rest)):
         return rest[0].fate(field, "same")
