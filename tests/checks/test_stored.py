@@ -8,6 +8,7 @@ from pagewitness.checks.running.progress import explanation
 from pagewitness.checks.running.schedule import turn
 from postgres_server import free_port
 
+IN_A_ROW = "<ul><li>Roses {}<li>Ferns</ul>"
 SAVES = "- open: /\n- fill: Title\n  value: {title}\n- click: {button}\n"
 
 
@@ -136,9 +137,11 @@ async def test_no_other_check_acts_during_a_step_whose_rows_are_judged(app, site
         assert [(check.verdict, explanation(check, None)) for check in report.checks] == [("passed", [])] * 3
 
 
-@pytest.mark.parametrize(("holder", "verdict"), [("<ul><li>Roses {}<li>Ferns</ul>", "failed"), ("{}", "passed")])
-async def test_an_action_on_a_record_may_not_write_more_rows_than_it_did(app, site, write, replay, holder, verdict):
-    wheres = ["id = 2", "id > 0"]
+@pytest.mark.parametrize(
+    ("holder", "where", "verdict"), [(IN_A_ROW, "id > 0", "failed"), (IN_A_ROW, "0", "failed"), ("{}", "1", "passed")]
+)
+async def test_an_action_on_a_record_deletes_as_many_rows_as_it_did(app, site, write, replay, holder, where, verdict):
+    wheres = ["id = 2", where]
     site.route("POST /rpc", lambda _: app.sql(f"DELETE FROM notes WHERE {wheres.pop(0)}") or {"id": 2})
     site.serve(holder.format("""<button onclick="fetch('/rpc', {method: 'POST'})">Clear</button>"""), "/list")
     write(a="- open: /list\n- click: Clear\n- expect: Clear")
@@ -162,3 +165,44 @@ async def test_save_expects_a_number_as_it_is_stored_and_not_in_its_history(agen
 
     saved = (project / "a.check.yaml").read_text()
     assert re.findall(r"expect_stored: '?([\d.]+).*\n +in: (.*)", saved) == [("19.9", "bill.amount")]
+
+
+async def test_a_new_records_tick_links_and_mail_are_held_and_its_tag_may_exist(agent_with, app, site, project, replay):
+    app.sql("CREATE TABLE posts (id INTEGER PRIMARY KEY, title TEXT, body TEXT, shared INT)")
+    app.sql("CREATE TABLE tags (id INTEGER PRIMARY KEY, name TEXT UNIQUE)")
+    app.sql("CREATE TABLE post_tags (id INTEGER PRIMARY KEY, post_id INT, tag_id INT)")
+    app.mail_port, links = free_port(), [1, 1, 0]
+
+    def post(request):
+        app.sql("INSERT INTO posts VALUES (NULL, 'Ferns', 'They like shade', 1)")
+        app.sql("INSERT OR IGNORE INTO tags VALUES (1, 'garden')")
+        app.sql("INSERT INTO post_tags SELECT NULL, id, 1 FROM posts ORDER BY id DESC LIMIT ?", links.pop(0))
+        return app.mail("bo@example.test") or {"id": 1}
+
+    site.route("POST /posts", post)
+    agent = agent_with(mail_port=app.mail_port)
+    await agent.show("""<form onsubmit="fetch('/posts', {method: 'POST', body: new FormData(this)}); return false">
+        <input name=title><input name=body><input name=tag><input type=checkbox name=shared><button>Add""")
+    typed = {"title": "Ferns", "body": "They like shade", "tag": "garden"}
+    fills = [{"fill": f"css=[name={name}]", "value": value} for name, value in typed.items()]
+    await agent.act(*fills, {"check": "checkbox"}, {"click": "Add"})
+    await agent.call("checks", action="save", path="a.check.yaml")
+    await agent.session.close()
+
+    saved = (project / "a.check.yaml").read_text()
+    assert "posts.shared" in saved and "expect_mail: bo@example.test" in saved and "tags.name" not in saved
+    reasons = [(await replay(changes={"mail_port": app.mail_port})).checks[0].reason for _ in range(2)]
+    assert reasons == ["", "fewer rows: it inserted 0 rows of post_tags, and 1 when it was recorded"]
+
+
+async def test_an_edit_may_not_newly_unlink_its_record(app, site, write, replay):
+    app.sql("CREATE TABLE note_tags (id INTEGER PRIMARY KEY, note_id INT, tag_id INT)")
+    app.sql("INSERT INTO notes VALUES (2, 'Roses', 'low')")
+    app.sql("INSERT INTO note_tags VALUES (1, 2, 5)")
+    more, edit = ["SELECT 1", "DELETE FROM note_tags"], "UPDATE notes SET title = title || '!'"
+    site.route("PATCH /notes/2", lambda _: app.sql(edit) or app.sql(more.pop(0)) or {"id": 2})
+    site.serve("""<button onclick="fetch('/notes/2', {method: 'PATCH'})">Edit</button>""", "/list")
+    write(a="- open: /list\n- click: Edit\n- expect: Edit")
+    await replay(record=True)
+
+    assert "it deleted links in note_tags" in (await replay()).checks[0].reason

@@ -50,7 +50,10 @@ class NotesApp:
         return "Saved"
 
     def _invite(self, request):
+        self.mail(json.loads(request.body)["title"])
+        return "Sent"
+
+    def mail(self, to):
         text = f"Subject: Join us\n\nYour code is 482913, or go to {self.url}?invitation=1."
         with smtplib.SMTP("127.0.0.1", self.mail_port, "localhost") as client:
-            client.sendmail("app@example.test", json.loads(request.body)["title"], text)
-        return "Sent"
+            client.sendmail("app@example.test", to, text)

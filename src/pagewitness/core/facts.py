@@ -108,11 +108,6 @@ class Finding:
         return self.severity == "problem" and not (self.exchange and self.exchange.expected)
 
     @property
-    def is_of_rows(self) -> bool:
-        """The database speaks against a write."""
-        return self.kind in ("data", "rows")
-
-    @property
     def may_be_noise(self) -> bool:
         return self.background and Flag.STARTED_BY_STEP not in self.flags
 

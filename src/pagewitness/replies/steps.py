@@ -211,7 +211,7 @@ def add_titles(sections: Sections, records: Sequence[StepRecord], asked: int) ->
             inline = 0 if record.step.has(Trait.WAITS_FOR_PERSON) else len(section.notes)  # Their steps are a list.
             section.title = ": ".join([f"{index + 1}. {what}", *section.notes[:inline]])
             del section.notes[:inline]
-            is_needed = is_needed or bool(section.body)
+            is_needed = is_needed or bool(section.body) or any(later.writes for later in sections.steps[index + 1 :])
 
 
 def page_heading(title: str, url: str, known_url: str, tab: str = "") -> str:

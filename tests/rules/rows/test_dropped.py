@@ -122,6 +122,11 @@ def test_a_log_of_changes_does_not_stand_in_for_the_record(old, lost):
     assert dropped("POST /users/7 303", {"name": "Ada King"}, rows) == lost
 
 
+@pytest.mark.parametrize(("people", "lost"), [("Bo, Ada Byron", []), ("Bo, Cy", ["people"])])
+def test_a_list_of_names_may_be_kept_as_links_to_their_rows(people, lost):
+    assert dropped("POST /tasks 201", {"title": "Water", "people": people}, [inserted(title="Water")]) == lost
+
+
 def test_swapped_and_overwritten_columns_are_losses():
     typed = {"name": "Cy Young", "bio": "Pitcher", "plan": "team"}
 

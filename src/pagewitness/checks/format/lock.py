@@ -23,6 +23,7 @@ from pagewitness.core.facts import Exchange, Hit, StepRecord
 from pagewitness.core.files import read_text, write_atomically
 from pagewitness.core.text import clip
 from pagewitness.core.traits import Trait
+from pagewitness.rules.rows.links import is_link, refers_to
 from pagewitness.rules.rows.values import states_set_in
 from pagewitness.rules.writes import is_write
 
@@ -40,6 +41,14 @@ class RecordedElement(BaseModel):
     target: str = ""
     within: str | None = None
     fingerprint: dict[str, Any] = {}
+
+
+class Links(BaseModel):
+    """The rows that joined a new record to others."""
+
+    table: str
+    to: str  # That record's table.
+    count: int
 
 
 class Effects(BaseModel):
@@ -60,7 +69,10 @@ class Effects(BaseModel):
     shown: list[str] | None = None  # Controls and headings that a click brought up; None if that is not known.
     hidden: list[str] = []  # Those that it took away.
     rows: Literal["", "written", "deleted"] = ""  # What it did in the database, if that drew no warning.
-    lone: dict[str, str] = {}  # The tables of which it changed, or deleted, a single row.
+    keeps_values: bool = False  # Nor did any of its typed values.
+    lone: dict[str, str] = {}  # The tables of which it changed or deleted a single row, or inserted a single link.
+    links: list[Links] = []
+    tables: list[str] = []  # All that it wrote.
     states: dict[str, dict[str, str]] = {}  # By table and column: those that it set in the one row that it changed.
 
     def is_write(self, request: str) -> bool:
@@ -153,12 +165,8 @@ def effects_of(record: StepRecord, general: Generaliser) -> Effects:
         dialog=record.dialog.kind if record.dialog else "",
         question=clip(general.message(record.dialog.message), 200) if record.dialog else "",
     )
-    if record.rows and not any(finding.is_of_rows for finding in record.findings):
-        effects.rows = "deleted" if any(row.kind == "deleted" for row in record.rows) else "written"
-        counts = Counter(row.table for row in record.rows for _ in range(min(row.count, 2)))
-        effects.lone = {row.table: row.kind for row in record.rows if counts[row.table] == 1 and row.kind != "inserted"}
-        changed = [row for row in record.rows if row.kind == "changed"]
-        effects.states = {row.table: states for row in changed if not changed[1:] and (states := states_set_in(row))}
+    if record.rows and not any(finding.kind == "rows" for finding in record.findings):
+        _note_rows(effects, record)
     written = {general.request(one, record.url) for one in record.exchanges if one.is_write}
     effects.reads = [each for each in effects.requests if effects.is_write(each) and each not in written]
     only_reads = not any(map(effects.is_write, effects.requests))
@@ -168,6 +176,22 @@ def effects_of(record: StepRecord, general: Generaliser) -> Effects:
         effects.shown = [general.message(name) for name in record.revealed.shown]
         effects.hidden = [general.message(name) for name in record.revealed.hidden]
     return effects
+
+
+def _note_rows(effects: Effects, record: StepRecord) -> None:
+    rows = record.rows
+    effects.rows = "deleted" if any(row.kind == "deleted" for row in rows) else "written"
+    effects.tables = sorted({row.table for row in rows})
+    effects.keeps_values = not any(finding.kind == "data" for finding in record.findings)
+    counts = Counter(row.table for row in rows for _ in range(min(row.count, 2)))
+    lone = (row for row in rows if counts[row.table] == 1 and (row.kind != "inserted" or is_link(row)))
+    effects.lone = {row.table: row.kind for row in lone}
+    changed = [row for row in rows if row.kind == "changed"]
+    effects.states = {row.table: states for row in changed if not changed[1:] and (states := states_set_in(row))}
+    inserted = [row for row in rows if row.kind == "inserted" and row.cells]
+    # The row with the typed values is the first.
+    links = Counter(row.table for row in inserted[1:] if is_link(row) and refers_to(row, inserted[0]))
+    effects.links = [Links(table=table, to=inserted[0].table, count=count) for table, count in links.items()]
 
 
 def sent_by(record: StepRecord, general: Generaliser) -> list[SentData]:

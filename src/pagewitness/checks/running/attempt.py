@@ -23,9 +23,10 @@ from pagewitness.checks.running.logins import Logins, Saved
 from pagewitness.checks.running.options import Options
 from pagewitness.checks.running.outcome import details_of, fill_in_result
 from pagewitness.checks.running.plan import Job, base_url_of
+from pagewitness.checks.running.recorded_rows import hold_to_recorded_rows
 from pagewitness.checks.running.schedule import must_run_alone, turn
 from pagewitness.checks.running.snapshots import StepSnapshots
-from pagewitness.checks.running.verdict import Phase, Played, excuse_problems, hold_to_recorded_rows, judge
+from pagewitness.checks.running.verdict import Phase, Played, excuse_problems, judge
 from pagewitness.core.errors import PagewitnessError, Refused, Unavailable
 from pagewitness.core.facts import StepRecord
 from pagewitness.core.settings import Settings

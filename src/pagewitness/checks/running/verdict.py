@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from pagewitness.checks.format.lock import Effects, Recorded
+from pagewitness.checks.format.lock import Recorded
 from pagewitness.checks.format.model import Item, Line
 from pagewitness.core.facts import Finding, Flag, StepRecord
 from pagewitness.core.text import one_line
 from pagewitness.core.verdicts import Verdict
 from pagewitness.evidence.bundle.model import Mark
-from pagewitness.rules.allow import is_excused
-from pagewitness.rules.rows.addressed import count_alike
-from pagewitness.rules.rows.mistaken import is_about_a_record
-from pagewitness.session.session import Session
 
 Phase = Literal["setup", "login", "steps", "teardown"]
 
@@ -53,30 +49,6 @@ def excuse_problems(played: Iterable[Played], is_noise: Callable[[Finding], bool
 
     for one in played:
         one.record.findings = list(map(excused, one.record.findings))
-
-
-async def hold_to_recorded_rows(record: StepRecord, recorded: Effects, session: Session) -> None:
-    """The recorded step drew no warning from the database, so one that comes now is a problem."""
-    if recorded.lone and not any(one.kind == "rows" for one in record.findings):
-        more = _more_rows(record, recorded, list(session.journal))
-        record.findings += [one for one in more if not is_excused(one, session.noise.allow)]
-    if not recorded.rows or not any(one.is_of_rows for one in record.findings):
-        return
-    # An update may find its value already there, and so leave no row.
-    is_wrong = recorded.rows == "deleted" or bool(record.rows)
-    for table, cells in recorded.states.items():
-        is_wrong = is_wrong or not await session.server.has_cells(record, table, cells)
-    kinds = ("data", "rows") if is_wrong else ("data",)
-    record.findings = [replace(one, severity="problem") if one.kind in kinds else one for one in record.findings]
-
-
-def _more_rows(record: StepRecord, recorded: Effects, journal: Sequence[StepRecord]) -> Iterator[Finding]:
-    """An action on a whole list may find more rows than last time. One on a record may not."""
-    for table, kind in recorded.lone.items() if journal and is_about_a_record(journal) else ():
-        rows = [row for row in record.rows if (row.table, row.kind) == (table, kind)]
-        if rows and count_alike(rows[0], rows):
-            told = f"other rows too: it {kind} several rows of {one_line(table, 60)}, and one when it was recorded"
-            yield Finding("warning", "rows", told)
 
 
 def judge(played: Sequence[Played], *, count_problems: bool = True) -> tuple[Verdict, str]:

@@ -135,7 +135,8 @@ class _Drafter:
         last = not any(other.step.spec.group != "setting" for other in later)
         stored, notes = self._stored.suggest(record)
         self.notes += notes
-        for suggestion in [*suggest(record, self.general.for_patterns(), self._routine, last=last), *stored]:
+        mails = [Step("expect_mail", self.general.name(mail.to[0])) for mail in record.mails[:1] if mail.to]
+        for suggestion in [*suggest(record, self.general.for_patterns(), self._routine, last=last), *stored, *mails]:
             if suggestion.verb not in own:
                 self._add_suggestion(replace(suggestion, tab=step.tab if step.tab != "new" else None))
 

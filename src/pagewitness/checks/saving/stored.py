@@ -13,6 +13,7 @@ from pagewitness.core.rows import Cell, RowChange
 from pagewitness.core.steps import Step
 from pagewitness.core.text import fold, quote
 from pagewitness.rules.rows.fates import fate_in
+from pagewitness.rules.rows.links import is_link, refers_to
 from pagewitness.rules.rows.sent import Field, Typed
 from pagewitness.rules.rows.values import states_set_in, text_of
 
@@ -25,12 +26,15 @@ class StoredValues:
     def __init__(self, general: Generaliser) -> None:
         self._general = general
         self._entered: dict[str, Field] = {}
+        self._ticked: list[Field] = []  # Since the last row.
         self._inserted: set[tuple[Cell, ...]] = set()  # Each run has these rows anew.
         self.created: list[str] = []  # Those that went into a new row.
 
     def note(self, record: StepRecord) -> None:
         step, hit = record.step, record.hit
         label, name = (hit.name, hit.fingerprint.get("attributes", {}).get("name", "")) if hit else ("", "")
+        if step.spec.acts_on == "check":
+            self._ticked.append(Field(name, "", Typed(label, name, "")))
         for value in step.all_values if step.spec.acts_on == "select" else [typed_by(record)]:
             if value.strip():
                 self._entered[_plain(value)] = Field(name, value, Typed(label, name, value))
@@ -43,6 +47,7 @@ class StoredValues:
             for column, cell in row.after.items()
             if (row.kind == "inserted" or column in row.before) and (field := self._entered.get(_plain(text_of(cell))))
         ]
+        places = [place for place in places if not self._may_exist_next_time(place[0], place[1], record)]
         self._inserted |= {_identity(row) for row in record.rows if row.kind == "inserted"}
         varying, fixed, once = [], [], []
         # A table of history is named after the one that it copies.
@@ -69,6 +74,13 @@ class StoredValues:
         notes = [f"To write {quote(value, 60)} a second time {advice}" for value in once[:1]]
         return steps, [] if steps else notes
 
+    def _may_exist_next_time(self, field: Field, row: RowChange, record: StepRecord) -> bool:
+        """Such as a tag, which is made only if there is none yet, and is then linked to the step's own row."""
+        is_fixed = self._general.template(field.value) == field.value
+        first = next((one for one in record.rows if one.kind == "inserted"), row)
+        is_shared = row is not first and any(refers_to(one, row) for one in record.rows if one is first or is_link(one))
+        return is_fixed and row.kind == "inserted" and is_shared
+
     def _derived(self, record: StepRecord) -> Iterator[Step]:
         """In the flow's own rows: an amount in another unit, and a state that a tick or a button set."""
         rows = [row for row in record.rows if _identity(row) in self._inserted and row.kind != "deleted"]
@@ -78,6 +90,11 @@ class StoredValues:
             if fate and fate.kind == "recoded" and isinstance(fate.cell, int | float):
                 del self._entered[key]
                 yield Step("expect_stored", text_of(fate.cell), literal(fate.place))
+        for row in (row for row in rows if row.kind == "inserted"):
+            for column, cell in row.after.items():
+                if text_of(cell) in ("0", "1", "true", "false") and any(box.fits(column) for box in self._ticked):
+                    yield Step("expect_stored", text_of(cell), literal(f"{row.table}.{column}"))
+        self._ticked = [] if record.rows else self._ticked
         for row in (row for row in rows if row.kind == "changed"):
             for column, text in states_set_in(row).items():
                 yield Step("expect_stored", text, literal(f"{row.table}.{column}"))

@@ -18,6 +18,7 @@ from pagewitness.rules.rows.sent import Field
 from pagewitness.rules.rows.values import appears_in, words_of
 
 _MAX_ANCHORS = 3
+_MAX_TAGS = 8
 # The last resort, for what looks like a save in every other way.
 _PASSING_FIELDS = {"q", "query", "search", "filter", "confirm", "confirmation", "captcha", "otp", "totp", "coupon"}
 _PASSING_PATH = re.compile(
@@ -113,9 +114,14 @@ def _went_into(field: Field, row: RowChange) -> bool:
 
 
 def names_a_row(field: Field, stored: Stored) -> bool:
-    """Such as an assignee or an invitation's code, which is kept as that row's id."""
-    tables = (table for table in stored.tables if table.columns)
-    return any(stored.has_row(table, dict.fromkeys(table.columns, field.value), any_column=True) for table in tables)
+    """Such as an assignee or an invitation's code, which is kept as that row's id; or tags, each of which is."""
+    pieces = re.split(r"\s*,\s*" if "," in field.value else r"\s+", field.value.strip(" ,"))
+    return any(
+        all(stored.has_row(table, dict.fromkeys(table.columns, text), any_column=True) for text in texts)
+        for texts in ([field.value], *[pieces] * (1 < len(pieces) <= _MAX_TAGS))
+        for table in stored.tables
+        if table.columns
+    )
 
 
 def _fate_if_saved(field: Field, sent: Submission, after: ServerEffects, stored: Stored) -> Fate | None:

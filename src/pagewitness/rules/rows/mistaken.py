@@ -18,10 +18,10 @@ from pagewitness.core.text import fold
 from pagewitness.core.traits import Trait
 from pagewitness.rules.rows.addressed import addressed, key_of
 from pagewitness.rules.rows.dropped import Stored, Submission
+from pagewitness.rules.rows.links import references_in
 from pagewitness.rules.rows.values import day_of, is_about_now, is_opaque, text_of
 from pagewitness.rules.volatile import ID_IN_PATH
 
-_REFERENCE = re.compile(r"(?i:_id|_by|^parent)$|[a-z]Id$")
 _SAVES_ITS_RECORD = re.compile(r"(/(edit|update|change|save))?/?")
 _SHOWN_START = 24  # A page may cut a long text short.
 
@@ -54,7 +54,9 @@ def mistake_of(
         by_text = _by_text(sure, stored, _beside(opener))
     page = "" if _beside(actions[-1]) else actions[-1].url_before
     found = [*_by_address(sent, sure, stored, page), *(by_text or ())]
-    return next((one for one in found if not any(_refers_to(row, one.meant) for row in rows)), None)
+    # To follow someone, or to choose a manager, writes one's own row.
+    referred_to = {key for row in rows for key in references_in(row).values()}
+    return next((one for one in found if one.meant not in referred_to), None)
 
 
 def is_about_a_record(steps: Sequence[StepRecord]) -> bool:
@@ -121,8 +123,3 @@ def _shown(cells: Cells, columns: Sequence[str], text: str) -> set[str]:
         return len(cell) > 1 and bool(re.search(rf"(?<!\w){re.escape(cell[:_SHOWN_START])}{end}", text))
 
     return {name for name in columns if is_there(fold(text_of(cells.get(name))))}
-
-
-def _refers_to(row: RowChange, key: str) -> bool:
-    """To follow someone, or to choose a manager, writes one's own row."""
-    return any(_REFERENCE.search(name) and text_of(cell) == key for name, cell in row.written.items())

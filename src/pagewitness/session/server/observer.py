@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from urllib.parse import unquote_plus
 
@@ -215,6 +215,16 @@ class ServerObserver(Observer):
                 told = describe_mistake(name_of(entry.exchange, entry.page_url), mistake)
                 return [Finding("warning", "rows", self._browser.redactor.text(told))]
         return []
+
+    async def read_until(self, record: StepRecord, is_complete: Callable[[], bool]) -> bool:
+        """Gives a late commit its time. False if some rows could not have been seen."""
+        if not (self.activity and self.activity.watched and self._is_served_here(record.url)):
+            return False
+        for pause in _LATE_COMMIT_PAUSES[1:]:
+            if not is_complete():
+                await asyncio.sleep(pause)
+                await self.read(record)
+        return self._effects(record.number).is_whole
 
     async def has_cells(self, record: StepRecord, table: str, cells: Mapping[str, str]) -> bool:
         """Whether the row that the step's write names has them, or else any row. True if that is not known."""
