@@ -231,3 +231,23 @@ def test_new_text_is_still_new_if_an_address_has_its_word():
     seen.parts = [Part("a.ejs", "markup", (1,), "", line)]
 
     assert judge(seen).verdict == "passed"
+
+
+@pytest.mark.parametrize(
+    ("then", "row", "status", "is_confirmed"),
+    [
+        ({"expect": "777"}, ["777"], 200, True),
+        ({"expect_download": "*.csv"}, [], 200, True),
+        ({"expect": "777"}, ["777"], 302, False),
+        ({"expect": "Thanks"}, [], 200, False),
+        ({"expect": "777"}, ["Kim", "777"], 200, False),
+    ],
+)
+def test_a_form_that_only_asks_is_confirmed_by_its_result(then, row, status, is_confirmed):
+    entries = trail(OPEN, SAVE, then)
+    save(entries[1], "select 777", None)
+    entries[1].record.rows = []
+    entries[1].record.exchanges = [Exchange(2, "t1", "POST", URL, "document", 2, status, is_write=True)]
+    entries[2].record.hit = Hit("text", then.get("expect", ""), "", "", "", None, {"row": row})
+
+    assert bool(written_values(entries)[1].confirmed_by) is is_confirmed

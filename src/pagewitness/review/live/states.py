@@ -31,9 +31,9 @@ def _endpoint(line: str) -> str:
 
 def _condition(line: str) -> str:
     text = _found(_CONDITION)(line)
-    return (
-        text[1:] if text.count("(") > text.count(")") else re.sub(r"^\(((?:[^()]|\([^()]*\))*)\)$", r"\1", text)
-    ).strip()
+    if text.count("(") > text.count(")"):  # It was cut at a closing bracket.
+        return (text[1:] if text.startswith("(") else f"{text}) …").strip()
+    return re.sub(r"^\(((?:[^()]|\([^()]*\))*)\)$", r"\1", text).strip()
 
 
 _KINDS = (

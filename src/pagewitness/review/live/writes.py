@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from pagewitness.core.facts import Exchange
+from pagewitness.core.facts import Exchange, Hit
 from pagewitness.core.requests import short_url
 from pagewitness.core.targets import parse_target
 from pagewitness.core.text import fold, one_line, quote
@@ -69,6 +69,7 @@ def _written(field: Field, onwards: Sequence[Entry]) -> Written:
         by: Entry | None = next(one for one in own if one.record.rows)
     else:
         by = _stated(fate, own) or _read_back(field, onwards, may_be_in_rows=fate is None)
+        by = by or (None if rows or is_warned else _answered(own))
     is_missing = any(is_home(row, cut, fields) and any(map(cut.fits, row.after)) for row in rows)
     is_lost = not by and (fate.is_loss if fate else is_warned or is_missing)
     names = tuple(filter(None, dict.fromkeys((field.title, field.typed.name, field.typed.label))))
@@ -83,6 +84,26 @@ def _stated(fate: Fate | None, own: Sequence[Entry]) -> Entry | None:
     stored = (one for one in own if one.step.verb == "expect_stored" and _affirms(one) and one.step.subject.strip("*"))
     return next(
         (one for one in stored if fold(one.step.within or "") in places and holds(fate.cell, one.step.subject)), None
+    )
+
+
+def _answered(own: Sequence[Entry]) -> Entry | None:
+    """A form may only ask, as a query or an export does. It gets a file or a result, and no news of a save."""
+    write, held = own[0], [one for one in own[1:] if _affirms(one) and not one.record.held_before]
+    if any(one.kind != "document" or one.status not in (200, None) for one in write.writes) or success_message(write):
+        return None
+    hits = [one.record.hit for one in held if one.record.hit]
+    if any(claims_success(hit.name) or hit.role in ("status", "alert") for hit in hits):
+        return None
+    before = {thing.name for thing in write.reading or ()} | {fold(field.value) for field in write.sent}
+    results = (one for one in held if (hit := one.record.hit) and _is_result(hit, before))
+    return next((one for one in held if one.step.verb == "expect_download"), None) or next(results, None)
+
+
+def _is_result(hit: Hit, before: Collection[str]) -> bool:
+    """A form that saves comes back with what was sent in its list, which no result has beside it."""
+    return bool(hit.fingerprint.get("row") or hit.role == "cell") and not any(
+        fold(text) in before for text in (hit.name, *hit.fingerprint.get("row", ())) if text
     )
 
 
