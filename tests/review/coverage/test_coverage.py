@@ -1,6 +1,7 @@
 """That a changed line counts as run exactly when it ran, however the browser came by its code."""
 
 import json
+import re
 
 import pytest
 
@@ -151,3 +152,13 @@ async def test_code_that_ran_in_a_pop_up_counts(agent, site, script, project):
     site.serve("<button onclick=\"window.open('/')\">Edit</button>", "/list")
 
     assert await covered(agent, site, [{"open": "/list"}, {"click": "Edit"}], [{"switch_tab": "t2"}, *SAVE]) == (RAN, 0)
+
+
+@pytest.mark.parametrize(("steps", "missed"), [(SAVE, []), (SAVE_NOTHING, ["index.html:11"])])
+async def test_a_script_that_a_template_fills_in_is_measured_in_the_browser(agent, site, project, steps, missed):
+    script = "<script>\n{% if debug %}\ndebug()\n{% endif %}\n" + SCRIPT.partition("function unused")[0] + "</script>"
+    commit(project, {"index.html": PAGE.replace('<script src="app.js"></script>', script)})
+    edit(project / "index.html", '"Saved"', '"Kept"')
+    site.route("/", re.sub(r"(?s)\{%.*%\}", "", (project / "index.html").read_text()), type="text/html")
+
+    assert (await covered(agent, site, [OPEN, *steps]))[0]["missed"] == missed

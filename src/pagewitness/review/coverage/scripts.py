@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from array import array
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 
 from pagewitness.browser.capture.coverage.served import INLINE_SCRIPT
 from pagewitness.browser.capture.coverage.used import Script, Span
@@ -12,6 +13,8 @@ from pagewitness.review.change.diff import ChangedFile, plain
 from pagewitness.review.change.imports import SCRIPTS
 from pagewitness.review.coverage.places import Fate, Places, in_utf16, line_starts, read_map
 from pagewitness.rules.script_lines import without_comments
+
+_TEMPLATED = re.compile(r"\{[{%#]|<[%?]")
 
 
 def note_script(script: Script, places: Places) -> None:
@@ -47,12 +50,22 @@ def _unmapped_files(script: Script, places: Places) -> Iterator[tuple[ChangedFil
     text = plain(script.text)
     for file in places.files.values():
         for found in INLINE_SCRIPT.finditer(file.text) if not file.path.endswith(SCRIPTS) else ():
-            if found[1] == text:
+            if same := _same_lines(found[1], text):
                 first, changed = file.text.count("\n", 0, found.start(1)), places.lines_now(file, file.text)
-                lines = {
-                    row - first: changed[row] for row in range(first, first + text.count("\n") + 1) if row in changed
-                }
+                lines = {line: changed[first + row] for line, row in same.items() if first + row in changed}
                 yield file, lines, found.start(1) - file.text.rfind("\n", 0, found.start(1)) - 1
+
+
+def _same_lines(source: str, served: str) -> dict[int, int]:
+    """Each served line's place in the source. A template fills some lines in, and leaves others out."""
+    written, sent = source.split("\n"), served.split("\n")
+    if source == served:
+        return {row: row for row in range(len(sent))}
+    fixed = {line for line in written if re.search(r"\w", line) and not _TEMPLATED.search(line)}
+    if not _TEMPLATED.search(source) or 2 * len(fixed & set(sent)) <= len(fixed):
+        return {}
+    blocks = SequenceMatcher(None, sent, written, autojunk=False).get_matching_blocks()
+    return {block.a + at: block.b + at for block in blocks for at in range(block.size)}
 
 
 class _Fates:
