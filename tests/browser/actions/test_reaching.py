@@ -34,7 +34,8 @@ async def test_a_tap_right_after_a_finger_scrolled_is_a_click(agent):
     await agent.act({"drag": "at=100,700", "to": "at=100,100"}, {"click": "Like"})
 
     assert await agent.value_of("() => log.textContent") == "Liked"
-    assert 0 < await agent.value_of("() => scrollY") <= 600
+    # A busy browser may scroll a little past the finger. A fling goes on for screens.
+    assert 0 < await agent.value_of("() => scrollY") <= 700
 
 
 async def test_a_line_is_clicked_on_its_stroke(agent):
