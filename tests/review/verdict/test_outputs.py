@@ -14,6 +14,7 @@ from pagewitness.review.replay.results import Replayed, Trial
 from pagewitness.review.verdict.judge import judge
 from pagewitness.review.verdict.parts import Part
 from pagewitness.review.verdict.seen import Seen
+from review.projects import commit, write
 
 HEADER, MAIL = {"expect": "Priority"}, {"expect_mail": "ada@example.test"}
 CELLS = ["{{ task.rank }}", "<%= task.rank %>", "{task.rank}", "${task.rank}"]
@@ -105,3 +106,23 @@ def test_a_link_that_is_made_from_data_must_be_followed():
 
     assert "never followed" in judged(line, HEADER, {"click": "Home"}).evidence.unproven[0].why
     assert judged(line, HEADER, {"click": "Priority"}).verdict == "passed"
+
+
+@pytest.mark.parametrize(
+    ("cell", "average", "why"),
+    [("high", "4", ""), ("", "4", 'the new column "Rank" empty'), ("high", "$NaN", 'showed "average: $nan"')],
+)
+async def test_what_the_page_shows_of_a_new_value_must_be_whole(agent, site, project, cell, average, why):
+    page = "<table><tr><th>Name</th>{}</tr><tr><td>{{{{ name }}}}</td>{}</tr></table>{}"
+    commit(project, {"index.html": page.format("", "", "")})
+    new = page.format("<th>Rank</th>", "<td>{{ rank }}</td>", "<p>Average: {{ mean }}</p>")
+    write(project, {"index.html": new})
+    for name, value in {"name": "Ferns", "rank": cell, "mean": average}.items():
+        new = new.replace(f"{{{{ {name} }}}}", value)
+    site.serve(new, "/")
+    await agent.call("review", action="start", url=site.url)
+    await agent.act({"open": "/"}, {"expect": "Rank"}, {"expect": "Ferns"})
+
+    reply = await agent.call("review", action="status")
+
+    assert why in reply if why else reply.startswith("passed")

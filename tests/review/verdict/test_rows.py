@@ -251,3 +251,11 @@ def test_a_form_that_only_asks_is_confirmed_by_its_result(then, row, status, is_
     entries[2].record.hit = Hit("text", then.get("expect", ""), "", "", "", None, {"row": row})
 
     assert bool(written_values(entries)[1].confirmed_by) is is_confirmed
+
+
+@pytest.mark.parametrize(("stored", "verdict"), [(5, "passed"), (None, "untested")])
+def test_a_lost_value_counts_against_code_that_does_not_name_it(stored, verdict):
+    entries = trail(OPEN, SAVE, {"expect": "Added"})
+    save(entries[1], "5", stored)
+
+    assert verdict_of(entries, Part("a.py", "function", (3,), "add", 'flash("Added")', frozenset([2]))) == verdict

@@ -127,6 +127,13 @@ def test_a_list_of_names_may_be_kept_as_links_to_their_rows(people, lost):
     assert dropped("POST /tasks 201", {"title": "Water", "people": people}, [inserted(title="Water")]) == lost
 
 
+def test_a_search_is_a_value_where_its_row_has_a_column_for_it():
+    typed = {"title": "Dinner", "search": "risotto"}
+
+    assert dropped("POST /bundles 302", typed, [inserted(title="Dinner", search="")]) == ["search"]
+    assert dropped("POST /bundles 302", typed, [inserted(title="Dinner")]) == []
+
+
 def test_swapped_and_overwritten_columns_are_losses():
     typed = {"name": "Cy Young", "bio": "Pitcher", "plan": "team"}
 

@@ -185,6 +185,14 @@ async def test_a_buttons_write_is_held_against_the_table_in_its_address(agent, a
     assert [line for line in (await agent.act({"click": "Later"})).splitlines() if line.startswith("?")] == told
 
 
+async def test_a_button_in_a_row_may_not_write_the_other_rows_too(agent, app, site):
+    app.sql("INSERT INTO notes (title) VALUES ('Ferns'), ('Roses')")
+    site.route("POST /rpc", lambda _: app.sql("UPDATE notes SET priority = 'low'") or {"id": 1})
+    await agent.show(ROWS.format("""<button onclick="fetch('/rpc', {method: 'POST'})">Go</button><td>"""))
+
+    assert "? other rows too: POST /rpc did the same to 1 other row" in await agent.act({"click": "Go", "nth": 2})
+
+
 ROWS = "<table><tr><td>Ferns<td>normal<td>{0}Ferns<tr><td>Roses<td>normal<td>{0}Roses</table>"
 DELETE, LOWER = "DELETE FROM notes WHERE id = {}", "UPDATE notes SET priority = 'low' WHERE id = {}"
 

@@ -12,6 +12,7 @@ from pagewitness.browser.browser import Browser
 from pagewitness.browser.errors import BrowserError
 from pagewitness.browser.page.reading import all_nodes, read_outline
 from pagewitness.browser.page.tab import Tab
+from pagewitness.browser.page.tables import merged
 from pagewitness.browser.witness import calls
 from pagewitness.core.errors import Refused
 from pagewitness.core.text import fold
@@ -50,6 +51,15 @@ async def read_links(tab: Tab | None) -> tuple[str, ...]:
         with suppress(Refused, BrowserError):
             return tuple(map(sys.intern, await tab.main.call(calls.Links())))
     return ()
+
+
+async def read_columns(tab: Tab) -> dict[str, bool]:
+    """By the headers of the page's tables: whether any row has something under it."""
+    with suppress(Refused, BrowserError):
+        tables = [one.rows for one in merged(await tab.main.call(calls.Tables(None)), is_whole=False)]
+        columns = (zip(*(row for row in rows if len(row) == len(rows[0])), strict=True) for rows in tables)
+        return {header: any(cells) for table in columns for header, *cells in table if header and cells}
+    return {}
 
 
 async def read_served(browser: Browser, tab: Tab) -> str | None:

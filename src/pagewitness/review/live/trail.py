@@ -37,6 +37,7 @@ class Entry:
     styled_by: frozenset[str] = frozenset()  # The changed selectors that have to do with its element.
     reading: Reading | None = None  # The page as an action began, or as an expectation held.
     links: tuple[str, ...] = ()  # Those of the page as an expectation held.
+    columns: dict[str, bool] = field(default_factory=dict)  # Those of its tables, and whether each has data.
     served: str | None = None  # The markup of an expectation's page as it came, if scripts changed and it was at hand.
 
     @property

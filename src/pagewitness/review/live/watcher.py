@@ -22,7 +22,7 @@ from pagewitness.review.change.imports import SERVER_LANGUAGES, STYLES
 from pagewitness.review.change.versions import Version
 from pagewitness.review.live.causes import changed_rules
 from pagewitness.review.live.current_change import CurrentChange
-from pagewitness.review.live.reading import read_links, read_page, read_served
+from pagewitness.review.live.reading import read_columns, read_links, read_page, read_served
 from pagewitness.review.live.styled import changed_selectors, styling
 from pagewitness.review.live.trail import Entry, page_of
 from pagewitness.review.live.views import Sighting, View, fault_key
@@ -127,6 +127,7 @@ class ReviewObserver(Observer):
         entry.size = tab.size
         if entry.is_expectation and not record.failure:
             entry.reading, entry.links = await read_page(tab), await read_links(tab)
+            entry.columns = await read_columns(tab) if any(one.role == "table" for one in entry.reading or ()) else {}
             entry.served = await read_served(self._session.browser, tab) if self._has_scripts() else None
         with suppress(Refused, BrowserError):
             if (

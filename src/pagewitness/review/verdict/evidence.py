@@ -241,6 +241,11 @@ class _Weighing:
 
     def _weigh_value(self, value: Written) -> None:
         if not (place := self._sender_of(value)):
+            if value.is_lost:  # Changed code may lose a field by not naming it.
+                lost = (
+                    describe_fate(value.fate) if value.fate else f"{value.title} {quote(value.value, 60)} is in no row"
+                )
+                self._weigh_write(value.entry, f"{lost}. Reload, and expect it.")
             return
         where, said = f"{place[0]}:{place[1]}", f"{value.title} {quote(value.value, 60)}, sent in {value.entry},"
         if by := value.confirmed_by:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Sequence
 
-from pagewitness.core.text import one_line
+from pagewitness.core.text import one_line, quote
 from pagewitness.core.traits import Trait
 from pagewitness.review.change.endpoints import Endpoint
 from pagewitness.review.verdict.parts import Part
@@ -17,6 +17,7 @@ _IN_TEXT = re.compile(rf"{_EXPRESSION}|>[^<>{{}}=;]*\{{(?![%#:/@{{])([^{{}}<>]+)
 _IN_ADDRESS = re.compile(rf"{_EXPRESSION}|\$?\{{[^{{}}]*\}}")
 _TAG = re.compile(r"<[a-zA-Z](?:<[%?].*?[%?]>|\{[^{}]*\}|[^<>])*+>")
 _ATTRIBUTE = re.compile(r"""[\w-]=(?:"[^"]*"|'[^']*'|\{\{.*?\}\})""")  # Of a tag that has several lines.
+_LABEL_OF_BROKEN = re.compile(r"(\w[\w ]{1,60}\w)\W{1,4}(?:nan|undefined|invalid date|object object)\b")
 _MAX_LINE = 2000
 # A translation is fixed text, and a form, a block or a keyword of Go's templates stands for other markup.
 _NO_VALUE = re.compile(
@@ -48,6 +49,10 @@ class Outputs:
             return f"never printed `{one_line(value, 60)}`. Bring up data for it, and expect that value."
         if value and not any(self._may_see_value(part, claim) for claim in claims):
             return f"prints `{one_line(value, 60)}`, but only what is there without it was expected. Expect that value."
+        if value and "<td" in "".join(self._lines(part)) and (header := self._empty_column()):
+            return f"left the new column {quote(header, 60)} empty in every row. Bring up data for it, and expect that."
+        if broken := self._broken_text(part):
+            return f"showed {quote(broken, 80)}. Mend that, and repeat the steps."
         for address in self._links_of(part):
             if not self._was_requested(Endpoint(address)):
                 return f"leads to {one_line(address, 100)}, which was never reached. Follow it, and expect the outcome."
@@ -83,6 +88,18 @@ class Outputs:
             return True
         own = (step.text or step.contains or (hit.name if hit else "") or "".join(claim.words[:1])).strip("* ")
         return bool(own) and not has_wording(_IN_TEXT.sub("><", self._files[part.path].text), own)
+
+    def _empty_column(self) -> str:
+        seen = [entry.columns for entry in self._seen.entries]
+        new = (one for columns in seen for one in columns if has_wording(self._added, one) and one not in self._removed)
+        return next((header for header in new if not any(columns.get(header) for columns in seen)), "")
+
+    def _broken_text(self, part: Part) -> str:
+        """Its own label, followed by what JavaScript prints for a value that it could not work out."""
+        current = (one for one in self._seen.entries if not self._seen.version.code_edited_since(one.version))
+        texts = {thing.name for entry in current for thing in entry.reading or ()}
+        found = filter(None, map(_LABEL_OF_BROKEN.match, sorted(texts)))
+        return next((one.string for one in found if mentions("\n".join(self._lines(part)), one[1])), "")
 
     def _writes_mail(self, part: Part, steps: Collection[int], claims: Sequence[Claim]) -> bool:
         if part.in_browser or not any(one.record.mails and one.record.number in steps for one in self._seen.entries):

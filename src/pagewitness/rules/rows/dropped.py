@@ -59,7 +59,8 @@ class ServerEffects:
 
 
 def fates_to_tell(sent: Submission, after: ServerEffects, stored: Stored) -> list[Fate]:
-    typed = [field for field in sent.fields if field.typed and not (field.is_secret or _is_passing(field))]
+    columns = [column for row in after.rows for column in row.after]
+    typed = [field for field in sent.fields if field.typed and not (field.is_secret or _is_passing(field, columns))]
     rows = [row for row in (*after.rows, *after.routine_rows) if row.kind != "deleted"]
     if sent.status == 202 or any(not row.cells for row in rows):
         return []
@@ -98,8 +99,11 @@ def _lacks_row(typed: Sequence[Field], url: str, rows: Sequence[RowChange], stor
     return fits
 
 
-def _is_passing(field: Field) -> bool:
+def _is_passing(field: Field, columns: Sequence[str]) -> bool:
+    """Not if a written row has a column for it, as a saved search does."""
     assert field.typed
+    if not field.typed.is_search and any(map(field.fits, columns)):
+        return False
     return field.typed.is_search or not _PASSING_FIELDS.isdisjoint(words_of(f"{field.name} {field.typed.label}"))
 
 

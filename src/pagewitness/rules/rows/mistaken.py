@@ -16,13 +16,14 @@ from pagewitness.core.facts import StepRecord
 from pagewitness.core.rows import Cells, RowChange, Table
 from pagewitness.core.text import fold
 from pagewitness.core.traits import Trait
-from pagewitness.rules.rows.addressed import addressed, key_of
+from pagewitness.rules.rows.addressed import Miss, addressed, count_alike, key_of
 from pagewitness.rules.rows.dropped import Stored, Submission
 from pagewitness.rules.rows.links import references_in
 from pagewitness.rules.rows.values import day_of, is_about_now, is_opaque, text_of
 from pagewitness.rules.volatile import ID_IN_PATH
 
 _SAVES_ITS_RECORD = re.compile(r"(/(edit|update|change|save))?/?")
+_MAX_COMPARED = 200
 _SHOWN_START = 24  # A page may cut a long text short.
 
 
@@ -57,6 +58,21 @@ def mistake_of(
     # To follow someone, or to choose a manager, writes one's own row.
     referred_to = {key for row in rows for key in references_in(row).values()}
     return next((one for one in found if one.meant not in referred_to), None)
+
+
+def others_beside(rows: Sequence[RowChange], action: StepRecord) -> Miss | None:
+    """A button in one record's row did the same to other records."""
+    if not (action.hit and action.hit.role in ("button", "link") and action.hit.fingerprint.get("row")):
+        return None
+    beside, written = _beside(action), [row for row in rows[:_MAX_COMPARED] if row.kind != "inserted"]
+    shown = [
+        _shown(row.before, [name for name, cell in row.before.items() if _is_wording(cell)], beside) for row in written
+    ]
+    for row, own in zip(written, shown, strict=True):
+        rivals = (other for one, other in zip(written, shown, strict=True) if one is not row and one.table == row.table)
+        if own and all(other < own for other in rivals) and (others := count_alike(row, rows)):
+            return Miss(row.table, others)
+    return None
 
 
 def is_about_a_record(steps: Sequence[StepRecord]) -> bool:

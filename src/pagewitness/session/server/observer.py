@@ -30,7 +30,7 @@ from pagewitness.rules.outcomes import name_of
 from pagewitness.rules.rows.addressed import Miss, has_cells, may_miss, miss_of, saves_nothing
 from pagewitness.rules.rows.dropped import ServerEffects, Submission, fates_to_tell, names_a_row
 from pagewitness.rules.rows.fates import Fate
-from pagewitness.rules.rows.mistaken import mistake_of
+from pagewitness.rules.rows.mistaken import mistake_of, others_beside
 from pagewitness.rules.rows.read_back import gives_back
 from pagewitness.rules.rows.sent import Field
 from pagewitness.rules.words.messages import claims_success
@@ -210,6 +210,8 @@ class ServerObserver(Observer):
         if not (rows := self._effects(entry.exchange.step).rows):
             return []
         steps = [one for one in self._journal if one.number <= entry.exchange.step]
+        if self._action and (miss := others_beside(rows, self._action)):
+            return [Finding("warning", "rows", describe_miss(name_of(entry.exchange, entry.page_url), miss))]
         with suppress(Unreadable):
             if mistake := await asyncio.to_thread(mistake_of, sent, rows, self.activity, steps):
                 told = describe_mistake(name_of(entry.exchange, entry.page_url), mistake)
