@@ -206,3 +206,30 @@ async def test_an_edit_may_not_newly_unlink_its_record(app, site, write, replay)
     await replay(record=True)
 
     assert "it deleted links in note_tags" in (await replay()).checks[0].reason
+
+
+@pytest.mark.parametrize(
+    ("statements", "reason"),
+    [
+        (["INSERT INTO stars SELECT NULL, 2, 'gold'"], "no row was inserted"),
+        (["DELETE FROM note_files", "DELETE FROM notes WHERE id = 2"], "no row was deleted"),
+        (["UPDATE users SET name = 'away'"], "no row was written"),
+    ],
+)
+async def test_a_step_on_the_checks_own_record_may_not_leave_out_its_main_row(
+    app, site, write, replay, statements, reason
+):
+    for table in ("stars", "note_files"):
+        app.sql(f"CREATE TABLE {table} (id INTEGER PRIMARY KEY, note_id INT, name TEXT)")
+    add = ["REPLACE INTO notes VALUES (2, 'Roses', 'low')", "REPLACE INTO note_files VALUES (1, 2, 'a.txt')"]
+    site.route("POST /notes", lambda _: {"id": len([app.sql(one) for one in add])})
+    site.route("POST /notes/2", lambda _: {"id": len([app.sql(one) for one in statements])})
+    button = """<button onclick="fetch('/notes{}', {{method: 'POST'}})">{}</button>""".format
+    site.serve(button("", "Add") + button("/2", "Go"), "/list")
+    write(a="- open: /list\n- click: Add\n- click: Go\n- expect: Go")
+    await replay(record=True)
+    for statement in ("DELETE FROM notes", "UPDATE users SET name = 'Ada'"):
+        app.sql(statement)
+    statements = statements[:-1]
+
+    assert reason in (await replay()).checks[0].reason

@@ -219,3 +219,20 @@ async def test_a_button_in_a_row_must_write_that_record(agent, app, site, path, 
 
     is_told = told and not (asks and path == "/rpc")
     assert (f"? another record: POST {path} {told}," in reply) if is_told else "?" not in reply.replace("Sure?", "")
+
+
+async def test_a_key_that_a_row_got_is_masked_on_the_page_too(agent, app, site):
+    key = "fc6443270adf2b3fd97f607114b339c4"
+    app.sql("CREATE TABLE devices (id INTEGER PRIMARY KEY, auth_token TEXT)")
+    page = f"<p>Sync with /reader/{key}"
+    site.route("/sync", lambda _: app.sql("INSERT INTO devices VALUES (1, ?)", key) or page, type="text/html")
+
+    assert "Sync with /reader/•••" in await agent.act({"open": f"{site.url}/sync"})
+
+
+@pytest.mark.parametrize(("markup", "is_told"), [("<div class=alert-success>Note updated</div>", True), ("Hi", False)])
+async def test_a_page_that_answers_a_form_with_good_news_makes_it_a_save(agent, app, site, markup, is_told):
+    site.serve(markup, "/me")
+    await agent.show("<form method=post action=/me><input name=title aria-label=Title><button>Save</button></form>")
+
+    assert ("? sent, and in no row" in await agent.act(ENTER[0], SAVE)) is is_told

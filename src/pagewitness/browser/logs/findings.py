@@ -23,7 +23,7 @@ from pagewitness.core.requests import short_url
 from pagewitness.core.text import count_of, quote
 from pagewitness.rules.caps import gravest
 from pagewitness.rules.notices import logged_error, was_swallowed
-from pagewitness.rules.words.messages import has_broken_value, is_vague_failure, reports_a_failure
+from pagewitness.rules.words.messages import claims_success, has_broken_value, is_vague_failure, reports_a_failure
 
 MAX_WAITING = 200
 _DETAILED = 10
@@ -40,6 +40,7 @@ class FindingLog:
         self._blank: dict[Tab, Severity] = {}
         self._newly_blank: dict[Tab, Severity] = {}
         self._shown: list[Finding] = []
+        self.success_step = 0  # The last one that led to a page with a message such as "Saved".
         self._alarms: list[Finding] = []  # They count only as the answer to a write.
 
     def add(self, trouble: Trouble) -> None:
@@ -61,6 +62,9 @@ class FindingLog:
 
     def note_shown(self, texts: list[answers.NewText]) -> None:
         """A page may say that something broke, and log nothing. It is told unless a cause is."""
+        if any(each["isNews"] and claims_success(each["text"]) for each in texts):
+            self.success_step = self._browser.step_number
+        texts = [each for each in texts if not each["isNews"]]
         for each in (each for each in texts if is_vague_failure(each["text"]) or has_broken_value(each["text"])):
             severity: Severity = "problem" if each["replaces"] and is_vague_failure(each["text"]) else "warning"
             self._shown = [*self._shown[:2], Finding(severity, "page", f"it now says {quote(each['text'], 150)}")]

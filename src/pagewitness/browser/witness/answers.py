@@ -311,6 +311,7 @@ class NewText(TypedDict):
     text: str
     replaces: bool  # It has a heading or is an alert, and stands where the control that was pressed is gone.
     looksBad: bool  # It is an alert, or styled as an error.
+    isNews: bool  # A new page has it as a message, or styled as a success.
 
 
 class Settled(TypedDict):

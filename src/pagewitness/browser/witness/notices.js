@@ -17,6 +17,7 @@ const CONTROLS = "input, select, textarea, button, label, a[href]";
 const PICTURES = "img, svg, canvas, video, iframe, embed, object, input, select, textarea, button, [contenteditable], [role=progressbar]";
 const ITEMS = "tr, li, article, [role=row], [role=listitem], [role=log], [contenteditable], pre, code";
 const RECORDS = "tr, article, [role=row], [role=log], pre, code";
+const GOOD_NEWS = "[role=status], [role=alert], [class*=success]";
 const HEADLINES = `h1, h2, h3, ${ALERT}`;
 const SHORT = 300;
 const born = now();
@@ -61,9 +62,12 @@ export function newTexts(since) {
   const marked = around.flatMap((each) => Array.from(each.querySelectorAll(MARKED)).slice(0, 20));
   const isBad = (/** @type {Element} */ element) => !isControl(element) && (toneOf(element) === "bad" || (element.matches(ALERT) && !toneOf(element)));
   const alarms = marked.filter((element) => isShort(element) && !element.closest(RECORDS) && isVisible(element) && isBad(element));
+  const praise = born >= since ? Array.from(document.querySelectorAll(GOOD_NEWS)).slice(0, 20) : [];
+  const news = praise.filter((element) => isShort(element) && !element.closest(RECORDS) && isVisible(element) && !isControl(element));
   return [
-    ...fresh.map((element) => ({ text: textOf(element), replaces: isHeadline(element) && standsForOutcome(element), looksBad: isBad(element) })),
-    ...alarms.map((element) => ({ text: textOf(element), replaces: false, looksBad: true })),
+    ...news.map((element) => ({ text: textOf(element), replaces: false, looksBad: false, isNews: true })),
+    ...fresh.map((element) => ({ text: textOf(element), replaces: isHeadline(element) && standsForOutcome(element), looksBad: isBad(element), isNews: false })),
+    ...alarms.map((element) => ({ text: textOf(element), replaces: false, looksBad: true, isNews: false })),
   ];
 }
 

@@ -40,7 +40,7 @@ export interface Revealed { shown: Array<string>; hidden: Array<string> }
 export interface Notice { text: string; alert: boolean; tone: "bad" | "good" | "" }
 export interface Aftermath { notices: Array<Notice>; marksField: boolean; asksForPassword: boolean; isLoginForm: boolean; showsFallback: boolean; hasLoaded: boolean }
 export interface Timer { label: string; left: number; edits: boolean }
-export interface NewText { text: string; replaces: boolean; looksBad: boolean }
+export interface NewText { text: string; replaces: boolean; looksBad: boolean; isNews: boolean }
 export interface Settled { blank: "problem" | "warning" | ""; running: Array<string>; polls: Array<string>; unawaited: Array<string>; passing: Array<string>; shown: Array<NewText>; timers: Array<[string, boolean]>; download: boolean; revealed: Revealed | null }
 export interface Upload { isSame: boolean; unnamed: Array<string>; sendsNamesOnly: boolean }
 export interface Occasion { asked: boolean; forSecret: boolean; windowless: boolean }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -17,14 +17,13 @@ from pagewitness.checks.format.generalize import Generaliser
 from pagewitness.checks.format.loader import stem_of
 from pagewitness.checks.format.model import Instruction, Item, Line
 from pagewitness.checks.format.record_ids import record_ids
+from pagewitness.checks.format.row_effects import Links, links_in, lone_rows, states_in
 from pagewitness.checks.format.sent_data import SentData, data_of
 from pagewitness.core.errors import BadInput, Refused
 from pagewitness.core.facts import Exchange, Hit, StepRecord
 from pagewitness.core.files import read_text, write_atomically
 from pagewitness.core.text import clip
 from pagewitness.core.traits import Trait
-from pagewitness.rules.rows.links import is_link, refers_to
-from pagewitness.rules.rows.values import states_set_in
 from pagewitness.rules.writes import is_write
 
 FORMAT = 1
@@ -41,14 +40,6 @@ class RecordedElement(BaseModel):
     target: str = ""
     within: str | None = None
     fingerprint: dict[str, Any] = {}
-
-
-class Links(BaseModel):
-    """The rows that joined a new record to others."""
-
-    table: str
-    to: str  # That record's table.
-    count: int
 
 
 class Effects(BaseModel):
@@ -70,7 +61,7 @@ class Effects(BaseModel):
     hidden: list[str] = []  # Those that it took away.
     rows: Literal["", "written", "deleted"] = ""  # What it did in the database, if that drew no warning.
     keeps_values: bool = False  # Nor did any of its typed values.
-    lone: dict[str, str] = {}  # The tables of which it changed or deleted a single row, or inserted a single link.
+    lone: dict[str, str] = {}  # The tables of which it changed or deleted a single row, or added one to a record.
     links: list[Links] = []
     tables: list[str] = []  # All that it wrote.
     states: dict[str, dict[str, str]] = {}  # By table and column: those that it set in the one row that it changed.
@@ -183,15 +174,7 @@ def _note_rows(effects: Effects, record: StepRecord) -> None:
     effects.rows = "deleted" if any(row.kind == "deleted" for row in rows) else "written"
     effects.tables = sorted({row.table for row in rows})
     effects.keeps_values = not any(finding.kind == "data" for finding in record.findings)
-    counts = Counter(row.table for row in rows for _ in range(min(row.count, 2)))
-    lone = (row for row in rows if counts[row.table] == 1 and (row.kind != "inserted" or is_link(row)))
-    effects.lone = {row.table: row.kind for row in lone}
-    changed = [row for row in rows if row.kind == "changed"]
-    effects.states = {row.table: states for row in changed if not changed[1:] and (states := states_set_in(row))}
-    inserted = [row for row in rows if row.kind == "inserted" and row.cells]
-    # The row with the typed values is the first.
-    links = Counter(row.table for row in inserted[1:] if is_link(row) and refers_to(row, inserted[0]))
-    effects.links = [Links(table=table, to=inserted[0].table, count=count) for table, count in links.items()]
+    effects.lone, effects.states, effects.links = lone_rows(record), states_in(rows), links_in(rows)
 
 
 def sent_by(record: StepRecord, general: Generaliser) -> list[SentData]:

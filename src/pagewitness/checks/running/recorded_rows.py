@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 from pagewitness.checks.format.lock import Effects
 from pagewitness.core.facts import Finding, StepRecord
-from pagewitness.core.rows import RowChange
+from pagewitness.core.rows import RowChange, Table
 from pagewitness.core.text import count_of, one_line
 from pagewitness.rules.allow import is_excused
-from pagewitness.rules.rows.addressed import count_alike
+from pagewitness.rules.rows.addressed import addressed, count_alike, key_of
 from pagewitness.rules.rows.links import is_link, refers_to
 from pagewitness.rules.rows.mistaken import is_about_a_record
 from pagewitness.session.session import Session
@@ -20,20 +21,40 @@ async def hold_to_recorded_rows(record: StepRecord, recorded: Effects, session: 
     """A warning that the recording did not draw is a problem now, and so is a difference that data cannot explain."""
     if not recorded.rows or record.failure or not record.writes:
         return
-    is_of_one = is_about_a_record(list(session.journal))
+    server, journal = session.server, list(session.journal)
+    is_of_one, is_new = is_about_a_record(journal), _is_about_a_new_record(journal)
+
+    def lacks() -> list[str]:
+        return [*_lacks(record.rows, recorded, is_of_one), *(_not_added(record.rows, recorded) if is_new else ())]
+
     is_warned = any(one.kind == "rows" for one in record.findings)
-    if not is_warned and await session.server.read_until(
-        record, lambda: not any(_lacks(record.rows, recorded, is_of_one))
-    ):
-        told = [*_lacks(record.rows, recorded, is_of_one), *(_extras(record.rows, recorded) if is_of_one else ())]
+    is_whole = is_warned or await server.read_until(record, lambda: bool(record.rows) and not lacks())
+    # An update may find its value already there, and so leave no row.
+    idle = [] if record.rows else list(recorded.states.items())
+    unset = [table for table, cells in idle if not await server.has_cells(record, table, cells)]
+    if is_whole and not is_warned:
+        told = [*lacks(), *(_extras(record.rows, recorded) if is_of_one else ())]
+        told += [f"no row was written: it set a state in {one_line(table, 60)} when it was recorded" for table in unset]
         found = (Finding("problem", "rows", text) for text in told[:1])
         record.findings += [one for one in found if not is_excused(one, session.noise.allow)]
-    # An update may find its value already there, and so leave no row.
-    is_wrong = recorded.rows == "deleted" or bool(record.rows)
-    for table, cells in recorded.states.items() if is_warned else ():
-        is_wrong = is_wrong or not await session.server.has_cells(record, table, cells)
-    kinds = ["rows"] * is_wrong + ["data"] * recorded.keeps_values
+    kinds = ["rows"] * bool(recorded.rows == "deleted" or record.rows or unset) + ["data"] * recorded.keeps_values
     record.findings = [replace(one, severity="problem") if one.kind in kinds else one for one in record.findings]
+
+
+def _is_about_a_new_record(journal: Sequence[StepRecord]) -> bool:
+    """The last step's address names a row that an earlier step inserted, so no earlier run has added to it."""
+    new = [row for record in journal[:-1] for row in record.rows if row.kind == "inserted" and row.key]
+    found = (
+        (row, addressed(write.url, [Table(row.table, (), row.key)])) for row in new for write in journal[-1].writes
+    )
+    paths = [urlsplit(write.url).path.split("/") for write in journal[-1].writes]
+    return any(place and any(key_of(row) in path for path in paths) for row, place in found)
+
+
+def _not_added(rows: Sequence[RowChange], recorded: Effects) -> Iterator[str]:
+    for table, kind in recorded.lone.items():
+        if kind == "inserted" and not any(row.table == table for row in rows):
+            yield f"no row was inserted: it inserted one of {one_line(table, 60)} when it was recorded"
 
 
 def _lacks(rows: Sequence[RowChange], recorded: Effects, is_of_one: bool) -> Iterator[str]:

@@ -8,6 +8,7 @@ from pagewitness.core.rows import Cell, Cells, RowChange
 from pagewitness.rules.rows.routine import is_login_session
 from pagewitness.rules.rows.values import day_of, is_hash, text_of
 from pagewitness.rules.secrets import MASK, Redactor, is_secret, is_secret_name
+from pagewitness.rules.secrets.names import looks_random
 
 MAX_CELL = 2000
 
@@ -25,6 +26,12 @@ def is_secret_cell(row: RowChange, column: str) -> bool:
             return True
     holds_secrets = is_login_session(row) or is_secret_name(row.table.removesuffix("s"))
     return holds_secrets and len(cell) >= 16 and column.lower() != "name"
+
+
+def keys_in(row: RowChange) -> list[str]:
+    """Random values under a secret's name, which the app is about to show or put into an address."""
+    cells = (cell for name, cell in row.written.items() if isinstance(cell, str) and is_secret_name(name))
+    return [cell for cell in cells if 16 <= len(cell) <= 200 and looks_random(cell) and not is_hash(cell)]
 
 
 def masked_row(row: RowChange, redactor: Redactor) -> RowChange:

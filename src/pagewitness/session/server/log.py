@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pagewitness.core.rows import Mail, RowChange
 from pagewitness.core.text import fold
 from pagewitness.rules.rows.routine import Routine
-from pagewitness.rules.rows.secrets import masked_row
+from pagewitness.rules.rows.secrets import keys_in, masked_row
 from pagewitness.rules.rows.values import text_of
 from pagewitness.rules.secrets import Redactor
 
@@ -53,6 +53,7 @@ class ActivityLog:
         def typed_cells(row: RowChange) -> list[str]:
             return [name for name, cell in row.written.items() if fold(text_of(cell)) in values]
 
+        self._redactor.learn_in_passing(key for row in rows[:_MAX_ROWS_PER_STEP] for key in keys_in(row))
         told = []
         for row in sorted(rows, key=lambda row: (-len(typed_cells(row)), row.kind == "inserted")):
             is_routine = self.routine.has(row) and not typed_cells(row)

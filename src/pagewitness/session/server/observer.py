@@ -261,7 +261,8 @@ class ServerObserver(Observer):
             rows=[each.row for each in seen if not each.is_routine],
             routine_rows=[each.row for each in seen if each.is_routine],
             mails=self.log.mails_since(step),
-            said_success=any(claims_success(message.text) for record in records for message in record.messages),
+            said_success=self._browser.findings.success_step >= step
+            or any(claims_success(message.text) for record in records for message in record.messages),
             is_whole=not (self._unseen or self.activity.unwatched),
         )
 
