@@ -8,6 +8,7 @@ from playwright.async_api import Error
 
 from interleaving import PAGE, interleave
 from pagewitness.handover.control import control_of
+from pagewitness.handover.script_gate import _did_nothing
 from pagewitness.handover.share import Share
 from people import door, until
 
@@ -64,3 +65,8 @@ async def test_no_automated_input_reaches_the_page_under_human_control(session, 
         assert not wrong, f"seed {seed}"
         endings += ended
     assert all(endings[kind] for kind in ("ran", "refused", "cancelled", "script ran")), endings
+
+
+@pytest.mark.parametrize(("last", "is_safe"), [("locator resolved to <button>", True), ("performing click", False)])
+def test_a_click_can_be_sent_again_until_it_is_performed(last, is_safe):
+    assert _did_nothing({"method": "click"}, ["waiting for get_by_text", last]) is is_safe

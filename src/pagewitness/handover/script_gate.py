@@ -137,6 +137,6 @@ def _did_nothing(call: Message, log: list[str]) -> bool:
     if call["method"] in (*_WAITS, *_READS):
         return True
     log = [line for line in log if _STEPPED_IN not in line]
-    if call["method"] in _POINTER and any("attempting" in line for line in log):
+    if call["method"] in _POINTER and log:
         return not any("performing" in line for line in log)
-    return call["method"] in (*_POINTER, *_FINDS_FIRST) and bool(log) and all(map(_ONLY_LOOKING.match, log))
+    return call["method"] in _FINDS_FIRST and bool(log) and all(map(_ONLY_LOOKING.match, log))
