@@ -16,7 +16,7 @@ from itertools import groupby
 from pathlib import Path
 
 import servers
-import yaml
+from ruamel.yaml import YAML
 
 from pagewitness import client
 from pagewitness.core.steps import parse_step
@@ -90,7 +90,7 @@ def main():
     files = [file for file in sorted(HERE.glob("flows/*.yaml")) if file.stem.startswith(tuple(given.flows) or "")]
     if not files:
         parser.error("no flow has such a name")
-    flows = [(file.stem, yaml.safe_load(file.read_text(encoding="utf-8"))) for file in files]
+    flows = [(file.stem, YAML(typ="safe").load(file.read_text(encoding="utf-8"))) for file in files]
     results = []
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch).chmod(0o755)  # For Gitea's own user.
