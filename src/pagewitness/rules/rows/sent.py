@@ -46,7 +46,6 @@ class Field:
 
     def fits(self, column: str) -> bool:
         names = {_plain(self.title), _plain(self.typed.label) if self.typed else ""} - {""}
-        names |= {name.removesuffix("s") for name in names} - {""}  # A list is kept as a row for each.
         return _plain(column) in names or _plain(column).removesuffix("id") in names
 
 
