@@ -209,7 +209,7 @@ class StepRecord:
     sent: list[Sent] = field(default_factory=list)  # The writes that went out during it, or after it.
     commands: list[str] = field(default_factory=list)  # What its writes asked for, where their address does not say.
     rows: list[RowChange] = field(default_factory=list)  # Masked, and without routine ones.
-    row_notes: list[str] = field(default_factory=list)  # Typed values that they hold in another form or place.
+    row_notes: list[str] = field(default_factory=list)  # Of typed values in another form or place, or in no row.
     saved_nothing: bool = False  # Its write looked like a save, and the watched databases are as they were.
     mails: list[Mail] = field(default_factory=list)  # Without their texts.
     lines: list[LinesRun] = field(default_factory=list)  # Only in a review.

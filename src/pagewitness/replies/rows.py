@@ -13,6 +13,7 @@ from pagewitness.rules.rows.fates import Fate
 from pagewitness.rules.rows.mistaken import Mistake
 from pagewitness.rules.rows.values import is_about_now, text_of
 
+NO_ROW = "no row changed"
 _MAX_LINES = 2
 _MAX_CELLS = 4
 _MAX_FILES = 3

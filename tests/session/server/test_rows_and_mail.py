@@ -236,3 +236,11 @@ async def test_a_page_that_answers_a_form_with_good_news_makes_it_a_save(agent, 
     await agent.show("<form method=post action=/me><input name=title aria-label=Title><button>Save</button></form>")
 
     assert ("? sent, and in no row" in await agent.act(ENTER[0], SAVE)) is is_told
+
+
+@pytest.mark.parametrize(("statement", "is_told"), [("SELECT 1", True), ("UPDATE users SET name = 'Bo'", False)])
+async def test_a_tick_that_writes_no_row_says_so(agent, app, site, statement, is_told):
+    site.route("POST /toggle", lambda _: app.sql(statement) or "")
+    await agent.show("""<input type=checkbox aria-label=Archive onchange="fetch('/toggle', {method: 'POST'})">""")
+
+    assert ("  no row changed" in (await agent.act({"check": "Archive"})).splitlines()) is is_told

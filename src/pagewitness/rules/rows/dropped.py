@@ -107,6 +107,11 @@ def _is_passing(field: Field, columns: Sequence[str]) -> bool:
     return field.typed.is_search or not _PASSING_FIELDS.isdisjoint(words_of(f"{field.name} {field.typed.label}"))
 
 
+def has_value_to_keep(sent: Submission) -> bool:
+    typed = [field for field in sent.fields if field.typed]
+    return not any(field.is_secret for field in typed) and any(not _is_passing(field, ()) for field in typed)
+
+
 def is_passing_address(sent: Submission) -> bool:
     end_of_path = "/".join(urlsplit(sent.url).path.strip("/").split("/")[-2:])
     return sent.method not in ("PUT", "PATCH") and bool(_PASSING_PATH.search(end_of_path))

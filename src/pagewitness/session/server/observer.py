@@ -17,6 +17,7 @@ from pagewitness.core.facts import Finding, Flag, StepRecord
 from pagewitness.core.steps import Step
 from pagewitness.core.traits import Trait
 from pagewitness.replies.rows import (
+    NO_ROW,
     describe_fate,
     describe_miss,
     describe_mistake,
@@ -28,7 +29,14 @@ from pagewitness.replies.rows import (
 from pagewitness.rules.addresses import host_of, is_loopback, origin_of
 from pagewitness.rules.outcomes import name_of
 from pagewitness.rules.rows.addressed import Miss, has_cells, may_miss, miss_of, saves_nothing
-from pagewitness.rules.rows.dropped import ServerEffects, Submission, fates_to_tell, names_a_row
+from pagewitness.rules.rows.dropped import (
+    ServerEffects,
+    Submission,
+    fates_to_tell,
+    has_value_to_keep,
+    is_passing_address,
+    names_a_row,
+)
 from pagewitness.rules.rows.fates import Fate
 from pagewitness.rules.rows.mistaken import mistake_of, others_beside
 from pagewitness.rules.rows.read_back import gives_back
@@ -181,7 +189,19 @@ class ServerObserver(Observer):
         own = [(entry, sent) for entry, sent in everything if self._is_served_here(sent.url)]
         if record and own:
             record.saved_nothing = all(saves_nothing(sent, self._effects(entry.exchange.step)) for entry, sent in own)
-        return [*losses, *(await self._misses(own, record) or await self._mistakes(own))]
+        findings = [*losses, *(await self._misses(own, record) or await self._mistakes(own))]
+        if record and not (findings or told) and self._left_no_trace(own, record):
+            record.row_notes.append(NO_ROW)
+        return findings
+
+    def _left_no_trace(self, accepted: list[tuple[Entry, Submission]], record: StepRecord) -> bool:
+        """Something was entered and sent. That may have been a filter or a preview, so it is a fact and no warning."""
+        is_tick = record.step.spec.acts_on == "check"
+        entered = [(entry, sent) for entry, sent in accepted if is_tick or has_value_to_keep(sent)]
+        if not entered or is_passing_address(entered[0][1]):
+            return False
+        after = self._effects(entered[0][0].exchange.step)
+        return after.is_whole and not (after.rows or after.mails)
 
     async def _misses(self, accepted: list[tuple[Entry, Submission]], record: StepRecord | None) -> list[Finding]:
         assert self.activity
