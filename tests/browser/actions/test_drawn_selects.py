@@ -190,3 +190,41 @@ async def test_a_label_that_is_tied_to_nothing_stands_for_the_one_select_beside_
     assert (
         await agent.value_of("() => [one, two, three].map((each) => each.textContent).join()") == "Team,Choose,Choose"
     )
+
+
+def action_select(script, reset="selectedIndex = 0"):
+    return f"""<select aria-label=More onchange="{script}; {reset}">
+        <option value="">More…<option>Archive<option>Open (3)</select><p id=below></p>"""
+
+
+async def test_a_select_that_goes_back_to_its_prompt_is_ok_only_if_something_came_of_it(agent, site):
+    site.route("POST /archive", lambda _: {"id": 1})
+    write = "fetch('/archive', {method: 'POST'})"
+    for page, outcome in [
+        (action_select("below.innerHTML = '<input aria-label=Reason>'"), "OK"),
+        (action_select("below.textContent = value"), "OK"),
+        (action_select(write), "OK"),
+        (action_select(f"{write}.then(() => selectedIndex = 0)", reset=""), "FAILED"),
+        (action_select("below.textContent = 'Archive is full'"), "FAILED"),
+        (action_select(""), "FAILED"),
+    ]:
+        await agent.show(page)
+        reply = await agent.act({"select": "More", "value": "Archive"})
+        assert reply.startswith(outcome) and 'shows "More…"' in reply, page
+
+
+async def test_an_item_of_a_menu_is_ok_only_if_something_came_of_it(agent):
+    await agent.show("""<button aria-haspopup=menu onclick="menu.hidden = false" onkeydown="menu.hidden = true">More</button>
+        <div role=menu id=menu hidden style="position: absolute" onclick="hidden = true">
+        <div role=menuitem onclick="why.hidden = false">Archive</div><div role=menuitem>Pin</div></div>
+        <input id=why aria-label=Reason hidden>""")
+
+    assert "was clicked, but" in await agent.act({"select": "More", "value": "Pin"})
+    assert "it acted as a menu" in await agent.act({"select": "More", "value": "Archive"})
+
+
+async def test_an_options_remark_may_be_left_out(agent):
+    await agent.show(action_select("", reset="") + select("<p>Euro (EUR)", "shown.textContent = 'EUR'; close()"))
+
+    assert 'the option was "Open (3)"' in await agent.act({"select": "More", "value": "Open"})
+    assert (await agent.act({"select": "Plan", "value": "Euro"})).startswith("OK")

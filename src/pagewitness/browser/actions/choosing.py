@@ -6,6 +6,7 @@ from pagewitness.browser.actions import pointer
 from pagewitness.browser.actions.attempt import Attempt
 from pagewitness.browser.actions.drawn_select import DrawnSelect
 from pagewitness.browser.actions.filling import fill_with
+from pagewitness.browser.actions.menus import has_acted, note_action
 from pagewitness.browser.actions.read_back import read_again
 from pagewitness.browser.page.document import Element
 from pagewitness.browser.page.refusals import NotYet, offer
@@ -72,6 +73,8 @@ async def select(attempt: Attempt) -> None:
         except NotYet:
             attempt.delivered = was_delivered
             raise
+        if len(values) == 1 and fold(chosen).startswith(f"{fold(values[0])} ("):
+            attempt.record.notes.append(f"the option was {quote(chosen, 80)}")
         return None
 
     async def read_back() -> None:
@@ -80,8 +83,12 @@ async def select(attempt: Attempt) -> None:
             return
         await attempt.settle(field=element)
         field = await read_again(attempt, element, calls.ReadField())
-        if field and field["value"] != chosen:
-            raise Refused(f"{element} did not keep the choice: it shows {quote(field['value'] or '', 100)}.")
+        if not field or field["value"] == chosen:
+            return
+        menu, shown = await element.document.call(calls.ReadMenu()), field["value"] or ""
+        if not (menu and has_acted(attempt, is_echoed=menu["isEchoed"], is_menu=menu["isReset"])):
+            raise Refused(f"{element} did not keep the choice: it shows {quote(shown, 100)}.")
+        note_action(attempt, shown)
 
     with attempt.after_a_dialog(read_back):
         if (suggestion := await attempt.keep_trying(prepare)) is not None:

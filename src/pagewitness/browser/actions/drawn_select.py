@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import zip_longest
@@ -9,6 +10,7 @@ from itertools import zip_longest
 from pagewitness.browser.actions import pointer
 from pagewitness.browser.actions.attempt import Attempt
 from pagewitness.browser.actions.keyboard import leave_field
+from pagewitness.browser.actions.menus import has_acted, note_action
 from pagewitness.browser.actions.read_back import GONE, are_all_options, is_among, is_listed, read_again
 from pagewitness.browser.actions.tracks import search_along
 from pagewitness.browser.page.document import Element, Objection
@@ -51,6 +53,9 @@ class DrawnSelect:
         await self.attempt.settle()
         if (now := await read_again(self.attempt, self.control, calls.ReadChoice(""))) is None:
             return
+        if self._is_menu(values[-1]) and not self._shows(now, values[-1]) and has_acted(self.attempt, is_menu=True):
+            note_action(self.attempt, ", ".join(now["shown"]))
+            return
         self.control = Element(self.control.document, now["control"])
         now = await self._close(now)
         if now["isOpen"] and not now["isList"]:
@@ -66,13 +71,17 @@ class DrawnSelect:
                     f"The option {quote(value, 80)} leads to others.", hint="Give the whole path as `values`."
                 )
             if not await self._is_selected_in_list(value):
-                is_menu = self.control.facts["role"] == "button"
-                hint = f"A menu of actions shows no choice: use {terms().verb('click')} there." if is_menu else ""
+                hint = f"Nothing shows that it acted. In a menu, use {terms().verb('click')}." * self._is_menu(value)
                 raise Refused(
                     f"The option {quote(value, 80)} was clicked, but {self.control} shows {shown}.", hint=hint
                 )
         if missing:
             self.attempt.record.notes.append(f"its list has it as selected, and it shows {shown}")
+
+    def _is_menu(self, value: str) -> bool:
+        """A button that shows one of its options is a select, whatever its markup says."""
+        is_item = value in self._picked and self._picked[value]["role"] == "menuitem" and value not in self._branches
+        return is_item and not any(is_listed(name, self.before["shown"]) for name in self._names)
 
     def _was_chosen(self, value: str) -> bool:
         """What is no control may show every option, and not only the chosen one."""
@@ -92,6 +101,7 @@ class DrawnSelect:
         texts, before = [now["text"], *now["shown"]], [self.before["text"], *self.before["shown"]]
         option = self._picked.get(value)
         labels = [value, *([option["name"], " ".join(option["lines"])] if option else [])]
+        labels += re.findall(r"(?<= \()[^()]*[^\W\d][^()]*(?=\)$)", labels[-1])  # The code of "Euro (EUR)".
         return (
             value in self._ticked
             or any(is_among(label, texts) for label in labels)

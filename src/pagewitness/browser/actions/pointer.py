@@ -32,8 +32,9 @@ def admit_clicks(attempt: Attempt, clicks: int) -> None:
 
 async def aim(attempt: Attempt, element: Element, *, usable: bool = True, press: bool = True, next: Next = ()) -> Point:
     """Where in the tab the pointer reaches the element, scrolling as needed."""
-    # Fields and tick boxes are pressed too, but only what a `click` brings up is recorded.
-    call = calls.Aim(usable, press, attempt.since, _words_asked(attempt), reveals=attempt.step.verb == "click")
+    # Fields and tick boxes are pressed too, but only what a `click` or a menu's item brings up is recorded.
+    reveals = attempt.step.verb == "click" or element.facts["role"] == "menuitem"
+    call = calls.Aim(usable, press, attempt.since, _words_asked(attempt), reveals=reveals)
     spot = await attempt.ask(element, call, next=() if element.document.parent else next)
     if (start := spot["start"]) and element.document is attempt.tab.main:
         await attempt.tab.guard(attempt.tab.page.mouse.move(start["x"] + 0.5, start["y"]), navigation=False)

@@ -84,7 +84,7 @@ async def upload(attempt: Attempt) -> None:
         attempt.record.notes.append("it opens no file chooser, so the files were dropped on it")
     else:
         message = f"{element} was clicked, but opened no file chooser, and takes no dropped file."
-        raise Refused(message, hint="Try css=input[type=file].")
+        raise Refused(message, hint="Name a control that it brought up, or try css=input[type=file].")
 
 
 async def _read_back(attempt: Attempt, element: Element, field: ElementHandle, paths: Sequence[Path]) -> None:
@@ -160,8 +160,8 @@ async def _drop(attempt: Attempt, element: Element, paths: Sequence[Path]) -> bo
     """Whether the page read the files."""
     settings = attempt.browser.settings
     try:
-        await element.call(calls.Facts())
-    except Objection:  # The click took it away.
+        await element.call(calls.Aim(usable=True, press=False, since=attempt.since))
+    except Objection:  # The click took it away, or put something over it.
         return False
     await element.document.call(calls.DropVerdict())
     # Only a browser of our own is sure to be on this machine, where it can read the paths.

@@ -112,6 +112,11 @@ class NamedField(Brief):
     field: Field
 
 
+class Menu(TypedDict):
+    isEchoed: bool  # The option's label has come up elsewhere.
+    isReset: bool  # The page's own script put the prompt back at once.
+
+
 class Suggestion(TypedDict):
     value: str
     label: str

@@ -388,6 +388,10 @@ class ChooseOptions(ElementCall[None]):
     values: list[str]
 
 
+class ReadMenu(Call[answers.Menu | None]):
+    """About the native select in which an option was last chosen."""
+
+
 class NoteTexts(Call[None]):
     """Before a list or picker is opened, so that what is new can be told."""
 

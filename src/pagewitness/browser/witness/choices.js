@@ -135,6 +135,9 @@ function optionsOf(control) {
   return queryAll(OPTION).filter((each) => isVisible(each) && floats(each, control));
 }
 
+/** An option may end in a count or a code, as "Open (3)" does. @param {string} label */
+export const withoutRemark = (label) => label.replace(/ \([^()]*\)$/, "");
+
 /** Lower is better, and -1 is no match. An option may go on with a description. @param {Element} option @param {string} wanted */
 function rankOf(option, wanted) {
   const is = (/** @type {string} */ text) => fits(wanted, fold(text));
@@ -142,7 +145,7 @@ function rankOf(option, wanted) {
   const hasRole = option.matches(OPTION);
   // As in `Create "urgent"` and `Add urgent…`.
   const offersIt = (hasRole && fold(textOf(option)).endsWith(` "${wanted}"`)) || fold(textOf(option)).replace(/^\S+ /, " ") === ` ${wanted}…`;
-  const rank = [is(textOf(option)) || (hasRole && is(nameOf(option))), is(lines[0] ?? ""), lines.some(is), offersIt].indexOf(true);
+  const rank = [is(textOf(option)) || (hasRole && is(nameOf(option))), is(lines[0] ?? ""), lines.some(is), is(withoutRemark(lines[0] ?? "")), offersIt].indexOf(true);
   return rank < 0 ? rank : rank * 2 + +!hasRole;
 }
 

@@ -1,9 +1,10 @@
 // Prepares fields for input, and sets those that take none from the keyboard.
 
 import { enterInput } from "./causes.js";
-import { suggestionsOf } from "./choices.js";
+import { suggestionsOf, withoutRemark } from "./choices.js";
 import { attribute, census, focused, holds, nearest } from "./dom.js";
 import { Refusal } from "./handles.js";
+import { watchChoice } from "./menus.js";
 import { later, listen } from "./natives.js";
 import { segmentsIn } from "./parts.js";
 import { checkedState, inputType, isEditor, isReadOnly, listensFor, roleOf, takesText, valueOf } from "./roles.js";
@@ -147,9 +148,13 @@ export function setField(element, value) {
 function optionsFor(element, values) {
   const select = /** @type {HTMLSelectElement} */ (element);
   const options = Array.from(select.options);
+  const remarked = (/** @type {string} */ value) => {
+    const found = options.filter((each) => withoutRemark(fold(each.label)) === fold(value));
+    return found.length === 1 ? found[0] : undefined;
+  };
   const chosen = values.map((value) => {
     const ways = [(/** @type {HTMLOptionElement} */ each) => tidy(each.label) === value, (/** @type {HTMLOptionElement} */ each) => fold(each.label) === fold(value)];
-    const option = ways.map((way) => options.find(way)).find(Boolean) ?? options.find((each) => each.value === value);
+    const option = ways.map((way) => options.find(way)).find(Boolean) ?? options.find((each) => each.value === value) ?? remarked(value);
     if (!option) throw new Refusal("no-option", { value, options: options.slice(0, 500).map((each) => tidy(each.label)) });
     if (option.matches(":disabled")) throw new Refusal("disabled-option", { value });
     return option;
@@ -162,7 +167,10 @@ function optionsFor(element, values) {
 export const labelsToChoose = (element, values) => optionsFor(element, values).map((option) => option.label).join(", ");
 
 /** @param {Element} element @param {string[]} values */
-export const chooseOptions = (element, values) => setOptions(element, optionsFor(element, values));
+export function chooseOptions(element, values) {
+  const chosen = optionsFor(element, values);
+  watchChoice(/** @type {HTMLSelectElement} */ (element), chosen, () => setOptions(element, chosen));
+}
 
 /** @param {Element} element @param {HTMLOptionElement[]} chosen */
 export function setOptions(element, chosen) {

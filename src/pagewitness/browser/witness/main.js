@@ -19,6 +19,7 @@ import { hydration } from "./frameworks.js";
 import { Refusal, documentId, elementOf, handleOf, identityOf } from "./handles.js";
 import { boxesOfTexts, shownTexts } from "./masks.js";
 import { asScope, find, findHidden } from "./match.js";
+import { readMenu } from "./menus.js";
 import { drawn, now, pristine, toJson } from "./natives.js";
 import { aftermath, isBlank } from "./notices.js";
 import { hasNews, outline } from "./outline.js";
@@ -124,6 +125,7 @@ const calls = {
   valueToSet: ({ handle, value }) => valueToSet(elementOf(handle), value),
   setField: ({ handle, value }) => setField(elementOf(handle), value),
   labelsToChoose: ({ handle, values }) => labelsToChoose(elementOf(handle), values),
+  readMenu,
   chooseOptions: ({ handle, values }) => chooseOptions(elementOf(handle), values),
   noteTexts,
   readChoice: ({ handle, value }) => readChoice(elementOf(handle), value, brief),

@@ -12,6 +12,7 @@ export interface Candidate { handle: string; role: string; name: string; hint: s
 export interface Matches { rank: number; count: number; matches: Array<Brief>; sightings: Array<Sighting> }
 export interface Field { kind: "text" | "editor" | "set" | "select" | "file" | "check" | "slider" | "segments" | ""; type: string; value: string | null; checked: boolean | "mixed" | null; secret: boolean; readOnly: boolean; focused: boolean; hasSelection: boolean; isForCode: boolean; isTextArea: boolean; isUnseen: boolean; keys: "each" | "last" | ""; hasSuggestions: boolean; multiple: boolean; limits: Array<string> }
 export interface NamedField { handle: string; role: string; name: string; hint: string; context: string; field: Field }
+export interface Menu { isEchoed: boolean; isReset: boolean }
 export interface Suggestion { value: string; label: string }
 export interface Segment { handle: string; marks: string; text: string; now: string; max: string }
 export interface CodeBox { handle: string; value: string }
@@ -119,6 +120,7 @@ export interface Calls {
   setField: { given: { handle: string; value: string }; answer: void };
   labelsToChoose: { given: { handle: string; values: Array<string> }; answer: string };
   chooseOptions: { given: { handle: string; values: Array<string> }; answer: void };
+  readMenu: { given: {}; answer: Menu | null };
   noteTexts: { given: {}; answer: void };
   readChoice: { given: { handle: string; value: string }; answer: Choice };
   suggestions: { given: { handle: string }; answer: Array<Suggestion> };
