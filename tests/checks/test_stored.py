@@ -192,7 +192,7 @@ async def test_a_new_records_tick_links_and_mail_are_held_and_its_tag_may_exist(
     saved = (project / "a.check.yaml").read_text()
     assert "posts.shared" in saved and "expect_mail: bo@example.test" in saved and "tags.name" not in saved
     reasons = [(await replay(changes={"mail_port": app.mail_port})).checks[0].reason for _ in range(2)]
-    assert reasons == ["", "fewer rows: it inserted 0 rows of post_tags, and 1 when it was recorded"]
+    assert reasons == ["", "no row was inserted in post_tags, and 1 when it was recorded"]
 
 
 async def test_an_edit_may_not_newly_unlink_its_record(app, site, write, replay):
@@ -228,7 +228,7 @@ async def test_a_step_on_the_checks_own_record_may_not_leave_out_its_main_row(
     site.serve(button("", "Add") + button("/2", "Go"), "/list")
     write(a="- open: /list\n- click: Add\n- click: Go\n- expect: Go")
     await replay(record=True)
-    for statement in ("DELETE FROM notes", "UPDATE users SET name = 'Ada'"):
+    for statement in ("DELETE FROM notes", "DELETE FROM note_files", "UPDATE users SET name = 'Ada'"):
         app.sql(statement)
     statements = statements[:-1]
 

@@ -89,6 +89,10 @@ class Activity:
         with self._shared.lock:
             return self._shared.databases.rows_named_in(table, columns, text)
 
+    def rows_with_keys(self, table: Table, keys: Sequence[str]) -> list[Cells]:
+        with self._shared.lock:
+            return self._shared.databases.rows_with_keys(table, keys)
+
     def close(self) -> None:
         shared = self._shared
         with _Shared.registry_lock:

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Any, Literal
 
 from pagewitness.core.errors import Code, PagewitnessError
-from pagewitness.core.rows import Mail, RowChange
+from pagewitness.core.rows import Mail, RowChange, TracedRow
 from pagewitness.core.steps import Step
 
 Outcome = Literal["OK", "PROBLEM", "FAILED"]
@@ -209,6 +209,7 @@ class StepRecord:
     sent: list[Sent] = field(default_factory=list)  # The writes that went out during it, or after it.
     commands: list[str] = field(default_factory=list)  # What its writes asked for, where their address does not say.
     rows: list[RowChange] = field(default_factory=list)  # Masked, and without routine ones.
+    traced_rows: list[TracedRow] = field(default_factory=list)  # Those of `rows` that came before the step ended.
     row_notes: list[str] = field(default_factory=list)  # Of typed values in another form or place, or in no row.
     saved_nothing: bool = False  # Its write looked like a save, and the watched databases are as they were.
     mails: list[Mail] = field(default_factory=list)  # Without their texts.

@@ -9,11 +9,20 @@ Cell = str | int | float | bytes | None
 Cells = dict[str, Cell]
 
 
+class Unreadable(Exception):
+    """The database cannot be read now."""
+
+    def __init__(self, reason: str, *, pause: float = 2) -> None:
+        super().__init__(reason)
+        self.pause = pause  # Seconds until it is worth another try, which may be slow.
+
+
 @dataclass(frozen=True, slots=True)
 class Table:
     name: str
     columns: tuple[str, ...]
     key: tuple[str, ...]  # Empty when it has no primary key.
+    foreign_keys: tuple[tuple[str, str], ...] = ()  # Each column with the table that it refers to.
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +46,26 @@ class RowChange:
         if self.kind != "changed":
             return self.after
         return {name: cell for name, cell in self.after.items() if cell != self.before.get(name, cell)}
+
+
+@dataclass(frozen=True, slots=True)
+class Referent:
+    """The record that a row is, or that one of its cells refers to. Its id differs between runs, and this does not."""
+
+    table: str  # Empty when it is not known.
+    name: str = ""  # Its title, or else its first text.
+    is_new: bool = False  # It was inserted during this session.
+    named_by: tuple[str, ...] = ()  # The places in the step's requests that have its id or its name.
+
+
+@dataclass(frozen=True, slots=True)
+class TracedRow:
+    """A masked row, with where its cells came from."""
+
+    row: RowChange
+    own: Referent
+    referents: dict[str, Referent]  # By column.
+    sent: frozenset[str] = frozenset()  # The columns that have what the step's request had.
 
 
 @dataclass(frozen=True, slots=True)

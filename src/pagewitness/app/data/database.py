@@ -14,14 +14,6 @@ MAX_NAMED = 20
 TOO_MANY_ROWS = f"it has more than {MAX_ROWS:,} rows"
 
 
-class Unreadable(Exception):
-    """The database cannot be read now."""
-
-    def __init__(self, reason: str, *, pause: float = 2) -> None:
-        super().__init__(reason)
-        self.pause = pause  # Seconds until it is worth another try, which may be slow.
-
-
 class Database(ABC):
     """Its methods block, and are called one at a time."""
 
@@ -44,6 +36,10 @@ class Database(ABC):
     @abstractmethod
     def rows_named_in(self, table: str, columns: Sequence[str], text: str) -> list[Cells]:
         """Some rows that have a part of this lower-case text in one of the columns, the longest parts first."""
+
+    @abstractmethod
+    def rows_with_keys(self, table: str, keys: Sequence[str]) -> list[Cells]:
+        """Of a table whose key is one column."""
 
     @abstractmethod
     def close(self) -> None: ...

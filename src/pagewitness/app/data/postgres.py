@@ -14,11 +14,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import psycopg
-from psycopg.sql import SQL, Identifier
+from psycopg.sql import SQL, Identifier, Literal
 
 from pagewitness.app.data import database
-from pagewitness.app.data.database import MAX_NAMED, Database, Unreadable, paired, quoted, unread
-from pagewitness.core.rows import Cell, Cells, RowChange, Table
+from pagewitness.app.data.database import MAX_NAMED, Database, paired, quoted, unread
+from pagewitness.core.rows import Cell, Cells, RowChange, Table, Unreadable
 
 _MAX_TABLE_BYTES = 500_000_000
 # The lock's limit is below the server's `deadlock_timeout`, so against a migration it is we who give way.
@@ -34,7 +34,11 @@ SELECT c.oid::int8, n.nspname, c.relname, c.relkind = 'p',
     ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped
         ORDER BY attnum),
     ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = c.oid AND attnum = ANY(i.indkey) ORDER BY attnum),
-    (SELECT bool_and(atttypid IN (20, 21, 23)) FROM pg_attribute WHERE attrelid = c.oid AND attnum = ANY(i.indkey))
+    (SELECT bool_and(atttypid IN (20, 21, 23)) FROM pg_attribute WHERE attrelid = c.oid AND attnum = ANY(i.indkey)),
+    ARRAY(SELECT ARRAY[a.attname::text, concat_ws('.', nullif(m.nspname, 'public'), f.relname)] FROM pg_constraint k
+        JOIN pg_attribute a ON a.attrelid = c.oid AND k.conkey = ARRAY[a.attnum]
+        JOIN pg_class f ON f.oid = k.confrelid JOIN pg_namespace m ON m.oid = f.relnamespace
+        WHERE k.conrelid = c.oid ORDER BY a.attnum)
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
     LEFT JOIN pg_index i ON i.indrelid = c.oid AND i.indisprimary
 WHERE c.relkind IN ('r', 'p') AND NOT c.relispartition AND n.nspname !~ '^(pg_|information_schema$)'
@@ -195,6 +199,13 @@ class Postgres(Database):
             query = f"SELECT {cells} FROM {self._sources[table].sql} WHERE {size} > 1 ORDER BY {size} DESC"
             return [dict(zip(names, row, strict=True)) for row in connection.execute(f"{query} LIMIT {MAX_NAMED}")]
 
+    def rows_with_keys(self, table: str, keys: Sequence[str]) -> list[Cells]:
+        listed = SQL(", ").join(Literal(key.replace("\0", "")) for key in keys)
+        with self._reading() as connection:
+            where = SQL("{} IN ({})").format(Identifier(self.tables[table].key[0]), listed).as_string(connection)
+            query = f"SELECT row_to_json(t.*)::text FROM {self._sources[table].sql} WHERE {where}"
+            return [_cells(row) for (row,) in connection.execute(query)]
+
     def close(self) -> None:
         self._mirror.close()
         if self._lookout:
@@ -203,7 +214,8 @@ class Postgres(Database):
 
 def _survey(connection: Connection) -> tuple[dict[str, _Source], dict[str, str]]:
     sources, unwatched = {}, {}
-    for oid, schema, table, has_parts, may_read, size, columns, key, is_whole_number in connection.execute(_TABLES):
+    for row in connection.execute(_TABLES):
+        oid, schema, table, has_parts, may_read, size, columns, key, is_whole_number, foreign = row
         name = table if schema == "public" else f"{schema}.{table}"
         if not may_read:
             unwatched[name] = "this user may not read all of it"
@@ -215,7 +227,8 @@ def _survey(connection: Connection) -> tuple[dict[str, _Source], dict[str, str]]
                 f"{parts}::int8" if is_whole_number and len(key) == 1 else f"hashtextextended(ROW({parts})::text, 0)"
             )
             sql = f"{'' if has_parts else 'ONLY '}{quoted(schema)}.{quoted(table)} t"
-            sources[name] = _Source(oid, Table(name, tuple(columns), tuple(key)), sql, row_id)
+            foreign_keys = tuple((column, other) for column, other in foreign)
+            sources[name] = _Source(oid, Table(name, tuple(columns), tuple(key), foreign_keys), sql, row_id)
     return sources, unwatched
 
 

@@ -8,9 +8,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from pagewitness.app.data import database
-from pagewitness.app.data.database import MAX_NAMED, Database, Unreadable, paired, quoted, unread
+from pagewitness.app.data.database import MAX_NAMED, Database, paired, quoted, unread
 from pagewitness.app.data.sqlite_copy import Stamp, copy_database, remove_copy, stamp_of
-from pagewitness.core.rows import Cells, RowChange, Table
+from pagewitness.core.rows import Cells, RowChange, Table, Unreadable
 
 _SHADOWS = ("data", "idx", "content", "docsize", "config", "segments", "segdir", "stat", "node", "parent", "rowid")
 
@@ -81,23 +81,23 @@ class Sqlite(Database):
 
     def has_row(self, table: str, texts: Mapping[str, str], *, any_column: bool = False) -> bool:
         tests = (" OR " if any_column else " AND ").join(f"{quoted(column)} = ? COLLATE NOCASE" for column in texts)
-        try:
-            with _opened(new=self._copy) as copy:
-                query = f"SELECT 1 FROM new.{quoted(table)} WHERE {tests} LIMIT 1"
-                return copy.execute(query, list(texts.values())).fetchone() is not None
-        except sqlite3.Error as error:
-            raise Unreadable(str(error)) from None
+        return bool(self._select(table, f"{tests} LIMIT 1", list(texts.values())))
 
     def rows_named_in(self, table: str, columns: Sequence[str], text: str) -> list[Cells]:
-        names = self.tables[table].columns
         size = " + ".join(
             f"ifnull(length({one}) * (instr(:text, lower({one})) > 0), 0)" for one in map(quoted, columns)
         )
-        query = f"SELECT {', '.join(map(quoted, names))} FROM new.{quoted(table)} WHERE {size} > 1 ORDER BY {size} DESC"
+        return self._select(table, f"{size} > 1 ORDER BY {size} DESC LIMIT {MAX_NAMED}", {"text": text})
+
+    def rows_with_keys(self, table: str, keys: Sequence[str]) -> list[Cells]:
+        return self._select(table, f"{quoted(self.tables[table].key[0])} IN ({', '.join('?' * len(keys))})", keys)
+
+    def _select(self, table: str, where: str, values: Sequence[str] | Mapping[str, str]) -> list[Cells]:
+        names = self.tables[table].columns
+        query = f"SELECT {', '.join(map(quoted, names))} FROM new.{quoted(table)} WHERE {where}"
         try:
             with _opened(new=self._copy) as copy:
-                rows = copy.execute(f"{query} LIMIT {MAX_NAMED}", {"text": text})
-                return [dict(zip(names, row, strict=True)) for row in rows]
+                return [dict(zip(names, row, strict=True)) for row in copy.execute(query, values)]
         except sqlite3.Error as error:
             raise Unreadable(str(error)) from None
 
@@ -135,7 +135,8 @@ def _survey(copies: sqlite3.Connection) -> tuple[dict[str, Table], dict[str, int
             continue
         columns = copies.execute("SELECT name, pk FROM pragma_table_info(?, 'new')", [name]).fetchall()
         key = tuple(column for column, rank in sorted(columns, key=lambda each: each[1]) if rank)
-        tables[name] = Table(name, tuple(column for column, _ in columns), key)
+        foreign = copies.execute("""SELECT "from", "table" FROM pragma_foreign_key_list(?, 'new')""", [name])
+        tables[name] = Table(name, tuple(column for column, _ in columns), key, tuple(foreign))
     return tables, counts, unwatched
 
 

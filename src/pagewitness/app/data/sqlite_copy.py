@@ -12,7 +12,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from pagewitness.app.data.database import Unreadable
+from pagewitness.core.rows import Unreadable
 
 HEADER = b"SQLite format 3\0"
 MAX_BYTES = 500_000_000

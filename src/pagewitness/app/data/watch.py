@@ -8,12 +8,12 @@ import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from pagewitness.app.data.database import Address, Database, Unreadable
+from pagewitness.app.data.database import Address, Database
 from pagewitness.app.data.find import MAX_FOUND, found_databases, name_of, named_databases
 from pagewitness.app.data.sqlite import Sqlite
 from pagewitness.app.scratch import new_folder
 from pagewitness.core.errors import install_hint
-from pagewitness.core.rows import Cells, RowChange, Table
+from pagewitness.core.rows import Cells, RowChange, Table, Unreadable
 
 
 class Databases:
@@ -85,12 +85,16 @@ class Databases:
         return [table for database in self._open.values() for table in database.tables.values()]
 
     def has_row(self, table: Table, texts: Mapping[str, str], *, any_column: bool = False) -> bool:
-        owners = (database for database in self._open.values() if database.tables.get(table.name) == table)
-        return any(database.has_row(table.name, texts, any_column=any_column) for database in owners)
+        return any(database.has_row(table.name, texts, any_column=any_column) for database in self._owners(table))
 
     def rows_named_in(self, table: Table, columns: Sequence[str], text: str) -> list[Cells]:
-        owners = (database for database in self._open.values() if database.tables.get(table.name) == table)
-        return [row for database in owners for row in database.rows_named_in(table.name, columns, text)]
+        return [row for database in self._owners(table) for row in database.rows_named_in(table.name, columns, text)]
+
+    def rows_with_keys(self, table: Table, keys: Sequence[str]) -> list[Cells]:
+        return [row for database in self._owners(table) for row in database.rows_with_keys(table.name, keys)]
+
+    def _owners(self, table: Table) -> list[Database]:
+        return [database for database in self._open.values() if database.tables.get(table.name) == table]
 
     def close(self) -> None:
         for database in self._open.values():

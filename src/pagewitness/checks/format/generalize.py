@@ -8,7 +8,7 @@ from copy import copy
 from typing import Any
 from urllib.parse import quote, quote_plus, urlsplit
 
-from pagewitness.checks.format.templates import literal
+from pagewitness.checks.format.templates import literal, references
 from pagewitness.core.facts import Exchange
 from pagewitness.core.requests import escape_url_stars, short_url
 from pagewitness.core.text import escape_stars
@@ -28,6 +28,7 @@ class Generaliser:
         self._typed: set[str] = set()
         self._ids: set[str] = set()
         self._for_patterns = False
+        self.unique_names = {"unique"}  # The variables that differ in each run.
         self.assigned: set[str] = set()  # Names that the server chose, such as `Untitled1`. Patterns leave them open.
 
     def for_patterns(self) -> Generaliser:
@@ -102,6 +103,11 @@ class Generaliser:
             return ID_IN_PATH.sub("*", part)
 
         return _between_references(self.text(path), loosen).replace(MASK, "*")
+
+    def is_unique(self, seen: str) -> bool:
+        """Whether no other run has this text."""
+        own = (value for value, name in self._templates.items() if name == "${unique}")
+        return any(value in seen for value in own) or not self.unique_names.isdisjoint(references(self.text(seen)))
 
     def is_id(self, value: str) -> bool:
         """Whether an address has had it as one."""

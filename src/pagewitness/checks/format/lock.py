@@ -17,7 +17,7 @@ from pagewitness.checks.format.generalize import Generaliser
 from pagewitness.checks.format.loader import stem_of
 from pagewitness.checks.format.model import Instruction, Item, Line
 from pagewitness.checks.format.record_ids import record_ids
-from pagewitness.checks.format.row_effects import Links, links_in, lone_rows, states_in
+from pagewitness.checks.format.row_effects import RecordedRow, recorded_rows
 from pagewitness.checks.format.sent_data import SentData, data_of
 from pagewitness.core.errors import BadInput, Refused
 from pagewitness.core.facts import Exchange, Hit, StepRecord
@@ -59,12 +59,12 @@ class Effects(BaseModel):
     question: str = ""  # The dialog's text.
     shown: list[str] | None = None  # Controls and headings that a click brought up; None if that is not known.
     hidden: list[str] = []  # Those that it took away.
-    rows: Literal["", "written", "deleted"] = ""  # What it did in the database, if that drew no warning.
+    written: list[RecordedRow] = []  # Its rows, if they drew no warning.
     keeps_values: bool = False  # Nor did any of its typed values.
-    lone: dict[str, str] = {}  # The tables of which it changed or deleted a single row, or added one to a record.
-    links: list[Links] = []
-    tables: list[str] = []  # All that it wrote.
-    states: dict[str, dict[str, str]] = {}  # By table and column: those that it set in the one row that it changed.
+
+    @property
+    def has_rows(self) -> bool:
+        return bool(self.written) or self.keeps_values
 
     def is_write(self, request: str) -> bool:
         return request not in self.reads and is_write(request.partition(" ")[0])
@@ -156,8 +156,9 @@ def effects_of(record: StepRecord, general: Generaliser) -> Effects:
         dialog=record.dialog.kind if record.dialog else "",
         question=clip(general.message(record.dialog.message), 200) if record.dialog else "",
     )
-    if record.rows and not any(finding.kind == "rows" for finding in record.findings):
-        _note_rows(effects, record)
+    warned = {finding.kind for finding in record.findings}
+    if record.rows and "rows" not in warned:
+        effects.written, effects.keeps_values = recorded_rows(record.traced_rows, general), "data" not in warned
     written = {general.request(one, record.url) for one in record.exchanges if one.is_write}
     effects.reads = [each for each in effects.requests if effects.is_write(each) and each not in written]
     only_reads = not any(map(effects.is_write, effects.requests))
@@ -167,14 +168,6 @@ def effects_of(record: StepRecord, general: Generaliser) -> Effects:
         effects.shown = [general.message(name) for name in record.revealed.shown]
         effects.hidden = [general.message(name) for name in record.revealed.hidden]
     return effects
-
-
-def _note_rows(effects: Effects, record: StepRecord) -> None:
-    rows = record.rows
-    effects.rows = "deleted" if any(row.kind == "deleted" for row in rows) else "written"
-    effects.tables = sorted({row.table for row in rows})
-    effects.keeps_values = not any(finding.kind == "data" for finding in record.findings)
-    effects.lone, effects.states, effects.links = lone_rows(record), states_in(rows), links_in(rows)
 
 
 def sent_by(record: StepRecord, general: Generaliser) -> list[SentData]:

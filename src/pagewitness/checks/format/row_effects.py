@@ -1,55 +1,131 @@
-"""What a step did in the database that every run of it must do too."""
+"""A step's rows in terms that are the same in every run. Of the database's own texts, a lock has only short digests."""
 
 from __future__ import annotations
 
+import re
+import zlib
 from collections import Counter
 from collections.abc import Sequence
-from urllib.parse import urlsplit
+from typing import Literal
 
 from pydantic import BaseModel
 
-from pagewitness.core.facts import StepRecord
-from pagewitness.core.rows import RowChange
-from pagewitness.rules.rows.links import is_link, references_in, refers_to
-from pagewitness.rules.rows.values import states_set_in
-from pagewitness.rules.volatile import ID_IN_PATH
+from pagewitness.checks.format.generalize import Generaliser
+from pagewitness.core.rows import Cell, Referent, RowChange, TracedRow
+from pagewitness.rules.rows.addressed import key_of
+from pagewitness.rules.rows.columns import is_choice, is_passing_table
+from pagewitness.rules.rows.values import is_about_now, states_set_in, text_of
+from pagewitness.rules.secrets import MASK
+
+SOME = "*"  # The state of a cell that has a value, but perhaps another in each run.
+UNIQUE = "unique"  # In place of the digest of a text that only this run has.
+FLAGS = ("0", "1")
+_MAX_RECORDED = 20
+_WORD = re.compile(r"[A-Za-z][A-Za-z_-]{0,19}|-?\d{1,4}")
 
 
-class Links(BaseModel):
-    """The rows that joined a new record to others."""
-
-    table: str
-    to: str  # That record's table.
-    count: int
-
-
-def lone_rows(record: StepRecord) -> dict[str, str]:
-    """By table, what became of the only row that was written there. An inserted one must belong to a record."""
-    rows = record.rows
-    counts = Counter(row.table for row in rows for _ in range(min(row.count, 2)))
-    ids = {one for write in record.writes for one in ID_IN_PATH.findall(urlsplit(write.url).path)}
-
-    def is_telling(row: RowChange) -> bool:
-        if row.kind == "inserted":
-            return is_link(row) or bool(ids & {*references_in(row).values()})
-        return not (row.kind == "deleted" and _is_a_part(row, rows))
-
-    return {row.table: row.kind for row in rows if counts[row.table] == 1 and is_telling(row)}
+class RecordedReferent(BaseModel):
+    table: str = ""
+    key: str = ""  # A digest, like `name`.
+    name: str = ""
+    is_new: bool = False
+    named_by: list[str] = []
 
 
-def _is_a_part(row: RowChange, rows: Sequence[RowChange]) -> bool:
-    """It goes with a record, and so does not show that the record went. Its table may be named after the record's."""
-    others = (other for other in rows if other.kind == "deleted" and other.table != row.table)
-    return any(refers_to(row, other) or other.table in row.table for other in others)
+class RecordedCell(BaseModel):
+    state: str = SOME  # Or else empty, a flag or a choice.
+    was: str | None = None  # The state before, if the step changed the cell.
+    digest: str = ""  # Of what is no state, in a changed row.
+    refers_to: RecordedReferent | None = None
 
 
-def states_in(rows: Sequence[RowChange]) -> dict[str, dict[str, str]]:
-    changed = [row for row in rows if row.kind == "changed"]
-    return {row.table: states for row in changed if not changed[1:] and (states := states_set_in(row))}
+class RecordedRow(BaseModel):
+    kind: Literal["inserted", "changed", "deleted"]
+    own: RecordedReferent
+    cells: dict[str, RecordedCell] = {}  # Not its own key. Of a deleted row, only the references.
+    is_alone: bool = True  # The step did this to no other row of the table.
+    got_input: bool = False  # The step wrote something of its request into it.
+
+    @property
+    def table(self) -> str:
+        return self.own.table
+
+    @property
+    def written(self) -> dict[str, RecordedCell]:
+        return {name: cell for name, cell in self.cells.items() if self.kind == "inserted" or cell.was is not None}
+
+    @property
+    def referents(self) -> dict[str, RecordedReferent]:
+        return {name: cell.refers_to for name, cell in self.cells.items() if cell.refers_to}
 
 
-def links_in(rows: Sequence[RowChange]) -> list[Links]:
-    """Of a step's rows, that with the typed values is the first."""
-    inserted = [row for row in rows if row.kind == "inserted" and row.cells]
-    links = Counter(row.table for row in inserted[1:] if is_link(row) and refers_to(row, inserted[0]))
-    return [Links(table=table, to=inserted[0].table, count=count) for table, count in links.items()]
+def recorded_rows(rows: Sequence[TracedRow], general: Generaliser) -> list[RecordedRow]:
+    counts = Counter((one.row.table, one.row.kind) for one in rows for _ in range(min(one.row.count, 2)))
+    lasting = [one for one in rows if one.row.cells and not is_passing_table(one.row.table)][:_MAX_RECORDED]
+    return [_row(one, general, is_alone=counts[one.row.table, one.row.kind] == 1) for one in lasting]
+
+
+def _row(traced: TracedRow, general: Generaliser, *, is_alone: bool) -> RecordedRow:
+    row = traced.row
+    columns = (name for name in row.cells if name in traced.referents or (row.after and row.key != (name,)))
+    return RecordedRow(
+        kind=row.kind,
+        own=recorded_referent(traced.own, "" if row.kind == "inserted" else key_of(row), general),
+        cells={name: _cell(traced, name, general) for name in columns},
+        is_alone=is_alone,
+        got_input=not traced.sent.isdisjoint(row.written),
+    )
+
+
+def _cell(traced: TracedRow, column: str, general: Generaliser) -> RecordedCell:
+    row, referent = traced.row, traced.referents.get(column)
+    is_changed = has_changed(row, column)
+    is_steady = column in traced.sent or is_choice(column) or (is_changed and column in states_set_in(row))
+
+    def state_of(cell: Cell) -> str:
+        text = plain(cell)
+        if referent:
+            return text if text in ("", "0") else SOME
+        return text if text in ("", *FLAGS) or (is_steady and _WORD.fullmatch(general.text(text))) else SOME
+
+    value = row.cells[column]
+    cell = RecordedCell(state=state_of(value))
+    if is_changed:
+        cell.was = state_of(row.before[column])
+    if referent:
+        cell.refers_to = recorded_referent(referent, text_of(value), general)
+    elif cell.state == SOME and value != MASK and not is_about_now(value):
+        digest = digest_of(text_of(value), general)
+        cell.digest = digest if row.kind == "changed" or digest == UNIQUE else ""
+    return cell
+
+
+def has_changed(row: RowChange, column: str) -> bool:
+    """Of a masked row, whose secrets all look the same."""
+    return (
+        row.kind == "changed" and column in row.before and bool(plain(row.before[column]) or plain(row.after[column]))
+    )
+
+
+def plain(cell: Cell) -> str:
+    """Databases write a flag in two ways, and apps take NULL and an empty text for each other."""
+    return {"true": "1", "false": "0"}.get(text := text_of(cell), text)
+
+
+def recorded_referent(referent: Referent, key: str, general: Generaliser) -> RecordedReferent:
+    return RecordedReferent(
+        table=referent.table,
+        key=_digest(key),
+        name=digest_of(referent.name, general),
+        is_new=referent.is_new,
+        named_by=list(referent.named_by),
+    )
+
+
+def digest_of(text: str, general: Generaliser) -> str:
+    return UNIQUE if general.is_unique(text) else _digest(general.text(text))
+
+
+def _digest(text: str) -> str:
+    """Long enough to tell two texts apart, and too short to give one away."""
+    return f"{zlib.crc32(text.encode(errors='replace')) & 0xFFFF:04x}" if text else ""

@@ -15,7 +15,7 @@ from pagewitness.browser.actions.open_work import finish_writes
 from pagewitness.browser.capture.tracing import TraceAndVideo
 from pagewitness.browser.launch.engine import Engine
 from pagewitness.checks.format.generalize import Generaliser
-from pagewitness.checks.format.lock import Recorded
+from pagewitness.checks.format.lock import Effects, Recorded
 from pagewitness.checks.format.model import Command, Instruction, Item, Line
 from pagewitness.checks.format.templates import Scope, references, substitute_item
 from pagewitness.checks.running.commands import for_this_system, run_command
@@ -239,12 +239,11 @@ class CheckAttempt:
             elif isinstance(item, Instruction):
                 await self._driver.instruct(self, item, recorded)
             elif self.phase == "steps":
-                async with self._turn_to_write(
-                    item, alone=self._options.record or bool(recorded and recorded.effects.rows)
-                ):
+                effects = recorded.effects if recorded and not self._options.record else Effects()
+                async with self._turn_to_write(item, alone=self._options.record or effects.has_rows):
                     await self._driver.play(self, item, recorded)
-                    if recorded and not self._options.record:
-                        await hold_to_recorded_rows(self.played[-1].record, recorded.effects, self.session)
+                    if effects.has_rows and self._driver.counts_problems:
+                        await hold_to_recorded_rows(self.played[-1].record, effects, self.session, self.generaliser())
             else:
                 async with self._turn_to_write(item):
                     await self.perform(item)

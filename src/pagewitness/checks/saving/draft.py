@@ -172,6 +172,7 @@ class _Drafter:
             self._unique.remove(typed)
             name = variable_name(record, [*self.variables, *self._source.variables])
             self.variables[name] = made_unique(written)
+            self.general.unique_names.add(name)
             if slug := slug_of(typed):
                 self.general.name_form(slug, f"{slug}-${{unique}}")
             self.general.name_value(written, name)

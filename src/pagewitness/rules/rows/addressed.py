@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 
 from pagewitness.core.rows import RowChange, Table
 from pagewitness.rules.rows.dropped import ServerEffects, Stored, Submission, is_passing_address
-from pagewitness.rules.rows.values import day_of, is_about_now, text_of, words_of
+from pagewitness.rules.rows.values import day_of, is_about_now, singular, text_of
 from pagewitness.rules.volatile import ID_IN_PATH
 from pagewitness.rules.words.actions import logs_out
 
@@ -88,18 +88,14 @@ def addressed(url: str, tables: Sequence[Table]) -> tuple[Table, str] | None:
     """The last table in the path, and what follows it there. Django puts its app's name before a table's."""
     segments = unquote(urlsplit(url).path).strip("/").split("/")
     for index in reversed(range(len(segments))):
-        name = _singular(_VERB.sub("", segments[index]))
-        if table := next((one for one in tables if name and _singular(one.name)[-len(name) :] == name), None):
+        name = singular(_VERB.sub("", segments[index]))
+        if table := next((one for one in tables if name and singular(one.name)[-len(name) :] == name), None):
             return table, "".join(segments[index + 1 : index + 2])
     return None
 
 
 def key_of(row: RowChange) -> str:
     return ",".join(text_of(row.cells.get(name)) for name in row.key)
-
-
-def _singular(name: str) -> list[str]:
-    return [word.removesuffix("s") for word in words_of(name)]
 
 
 def _went_alike(own: RowChange, other: RowChange) -> bool:

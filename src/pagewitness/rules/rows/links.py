@@ -3,15 +3,27 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
-from pagewitness.core.rows import RowChange
-from pagewitness.rules.rows.values import day_of, text_of, words_of
+from pagewitness.core.rows import RowChange, Table
+from pagewitness.rules.rows.values import day_of, singular, text_of
 
 _REFERENCE = re.compile(r"(?i:_id|_by|^parent)$|[a-z]Id$")
 
 
 def references_in(row: RowChange) -> dict[str, str]:
     return {name: text_of(cell) for name, cell in (row.written or row.before).items() if _REFERENCE.search(name)}
+
+
+def referred_tables(table: Table, tables: Sequence[Table]) -> dict[str, Table | None]:
+    """By column: as a foreign key says, or else the column's name. None where it is a reference to who knows what."""
+    by_name = {one.name.lower(): one for one in tables}
+    found = {column: by_name.get(other.lower()) for column, other in table.foreign_keys}
+    for column in table.columns:
+        if column not in found and _REFERENCE.search(column) and table.key != (column,):
+            named = (one for one in tables if _is_named_after(column, one.name))
+            found[column] = min(named, key=lambda one: len(one.name), default=None)
+    return found
 
 
 def is_link(row: RowChange) -> bool:
@@ -22,7 +34,10 @@ def is_link(row: RowChange) -> bool:
 
 def refers_to(row: RowChange, other: RowChange) -> bool:
     """By a column that is named after the other's table."""
-    table = "".join(word.removesuffix("s") for word in words_of(other.table))
     keys = [text_of(other.cells.get(name)) for name in other.key]
-    nouns = ((name[:-2], key) for name, key in references_in(row).items() if len(name) > 3)
-    return any([key] == keys and table.endswith("".join(words_of(noun)).removesuffix("s")) for noun, key in nouns)
+    return any([key] == keys and _is_named_after(name, other.table) for name, key in references_in(row).items())
+
+
+def _is_named_after(column: str, table: str) -> bool:
+    noun = "".join(singular(column[:-2]))
+    return len(column) > 3 and "".join(singular(table)).endswith(noun)

@@ -19,7 +19,7 @@ from pagewitness.core.traits import Trait
 from pagewitness.rules.rows.addressed import Miss, addressed, count_alike, key_of
 from pagewitness.rules.rows.dropped import Stored, Submission
 from pagewitness.rules.rows.links import references_in
-from pagewitness.rules.rows.values import day_of, is_about_now, is_opaque, text_of
+from pagewitness.rules.rows.values import is_about_now, is_wording, text_of
 from pagewitness.rules.volatile import ID_IN_PATH
 
 _SAVES_ITS_RECORD = re.compile(r"(/(edit|update|change|save))?/?")
@@ -66,7 +66,7 @@ def others_beside(rows: Sequence[RowChange], action: StepRecord) -> Miss | None:
         return None
     beside, written = _beside(action), [row for row in rows[:_MAX_COMPARED] if row.kind != "inserted"]
     shown = [
-        _shown(row.before, [name for name, cell in row.before.items() if _is_wording(cell)], beside) for row in written
+        _shown(row.before, [name for name, cell in row.before.items() if is_wording(cell)], beside) for row in written
     ]
     for row, own in zip(written, shown, strict=True):
         rivals = (other for one, other in zip(written, shown, strict=True) if one is not row and one.table == row.table)
@@ -116,7 +116,7 @@ def _by_text(alone: Sequence[RowChange], stored: Searchable, beside: str) -> lis
     found = []
     for row in (row for row in alone if beside):
         table = next(table for table in stored.tables if table.name == row.table)
-        if not (texts := [name for name, cell in row.before.items() if _is_wording(cell) and name not in row.key]):
+        if not (texts := [name for name, cell in row.before.items() if is_wording(cell) and name not in row.key]):
             continue
         shared = _shown(row.before, texts, beside)
         # The first text is nearly always the name, which spares a search of the table.
@@ -127,10 +127,6 @@ def _by_text(alone: Sequence[RowChange], stored: Searchable, beside: str) -> lis
         elif shared:
             return []
     return found or None
-
-
-def _is_wording(cell: object) -> bool:
-    return isinstance(cell, str) and len(cell) > 1 and not (is_opaque(cell) or day_of(cell))
 
 
 def _shown(cells: Cells, columns: Sequence[str], text: str) -> set[str]:

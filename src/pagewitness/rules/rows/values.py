@@ -101,6 +101,15 @@ def words_of(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", bare)
 
 
+def singular(name: str) -> list[str]:
+    """The words of a table's or a column's name."""
+    return [word.removesuffix("s") for word in words_of(name)]
+
+
+def is_wording(cell: Cell) -> bool:
+    return isinstance(cell, str) and len(cell) > 1 and not (is_opaque(cell) or day_of(cell))
+
+
 def is_digest(value: str, cell: Cell) -> bool:
     text = cell.hex() if isinstance(cell, bytes) else str(cell)
     kind = {32: "md5", 40: "sha1", 64: "sha256", 128: "sha512"}.get(len(text))

@@ -24,6 +24,7 @@ class SeenRow:
     step: int
     row: RowChange  # Not masked.
     is_routine: bool
+    is_late: bool = False  # It came after its step had ended.
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +47,9 @@ class ActivityLog:
             self.mails.append(SeenMail(self.mails[-1].id + 1 if self.mails else 1, step, mail))
         return [Mail(mail.sender, mail.to, self._redactor.text(mail.subject)) for mail in mails]
 
-    def add_rows(self, step: int, rows: Sequence[RowChange], typed: Iterable[str]) -> list[RowChange]:
+    def add_rows(
+        self, step: int, rows: Sequence[RowChange], typed: Iterable[str], *, is_late: bool = False
+    ) -> list[RowChange]:
         """Returns what a record keeps of them: no routine ones, and first whatever got a typed value."""
         values = {fold(value) for value in typed}
 
@@ -57,7 +60,7 @@ class ActivityLog:
         told = []
         for row in sorted(rows, key=lambda row: (-len(typed_cells(row)), row.kind == "inserted")):
             is_routine = self.routine.has(row) and not typed_cells(row)
-            self.rows.append(SeenRow(self.rows[-1].id + 1 if self.rows else 1, step, row, is_routine))
+            self.rows.append(SeenRow(self.rows[-1].id + 1 if self.rows else 1, step, row, is_routine, is_late))
             told += [] if is_routine else [row]
         rest: Counter[tuple[str, str]] = Counter()
         for row in told[_MAX_ROWS_PER_STEP:]:
@@ -73,6 +76,9 @@ class ActivityLog:
 
     def rows_since(self, step: int) -> list[SeenRow]:
         return [seen for seen in self.rows if seen.step >= step]
+
+    def told_since(self, step: int) -> list[SeenRow]:
+        return [seen for seen in self.rows_since(step) if not seen.is_routine]
 
     def mails_since(self, step: int) -> list[Mail]:
         return [seen.mail for seen in self.mails if seen.step >= step]

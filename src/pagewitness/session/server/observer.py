@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from urllib.parse import unquote_plus
 
 from pagewitness.app.activity import Activity
-from pagewitness.app.data.database import Unreadable
 from pagewitness.browser.browser import Browser
 from pagewitness.browser.logs.network import Entry
 from pagewitness.core.errors import Unavailable
 from pagewitness.core.facts import Finding, Flag, StepRecord
+from pagewitness.core.rows import TracedRow, Unreadable
 from pagewitness.core.steps import Step
 from pagewitness.core.traits import Trait
 from pagewitness.replies.rows import (
@@ -41,10 +41,11 @@ from pagewitness.rules.rows.fates import Fate
 from pagewitness.rules.rows.mistaken import mistake_of, others_beside
 from pagewitness.rules.rows.read_back import gives_back
 from pagewitness.rules.rows.sent import Field
+from pagewitness.rules.rows.tracing import NewRows, Tracer
 from pagewitness.rules.words.messages import claims_success
 from pagewitness.session.observer import Observer
 from pagewitness.session.server.by_person import give_to_persons_steps
-from pagewitness.session.server.log import ActivityLog
+from pagewitness.session.server.log import ActivityLog, SeenRow
 from pagewitness.session.server.submissions import Submissions
 
 _LATE_COMMIT_PAUSES = (0, 0.1, 0.3)  # Some servers answer first, and commit afterwards.
@@ -97,6 +98,8 @@ class ServerObserver(Observer):
                 await self._search(origin_of(record.url))
                 await self.read(record)
             record.findings += await self._follow_values(writes, record)
+            if record.rows and record is self._action:
+                record.traced_rows = await self._trace(record, self.log.told_since(record.number))
         if writes and (untold := self.activity.unwatched.keys() - self._told_unwatched):
             self._told_unwatched |= untold
             self._browser.tell(describe_unwatched({name: self.activity.unwatched[name] for name in untold}))
@@ -141,7 +144,7 @@ class ServerObserver(Observer):
         typed = (one.value for one in self._submissions.typed)
         # What a database brings when it can be read again may be from before the action.
         is_in_doubt = not self._unseen.isdisjoint(self.activity.watched)
-        told_rows = self.log.add_rows(action.number - is_in_doubt, rows, typed)
+        told_rows = self.log.add_rows(action.number - is_in_doubt, rows, typed, is_late=not is_own)
         told_mails = self.log.add_mails(action.number, mails)
         if not (is_own or self._has_written):
             told_rows = []  # They are someone else's, and stay in the log.
@@ -172,7 +175,7 @@ class ServerObserver(Observer):
                 fates = await self._judge(sent, entry.exchange.step)
                 if not any(fate.is_loss or fate.kind == "unwritten" for fate in fates):
                     break
-            if fates or any(not seen.is_routine for seen in self.log.rows_since(entry.exchange.step)):
+            if fates or self.log.told_since(entry.exchange.step):
                 self._submissions.forget(sent)
             fates = [
                 fate
@@ -238,15 +241,30 @@ class ServerObserver(Observer):
                 return [Finding("warning", "rows", self._browser.redactor.text(told))]
         return []
 
-    async def read_until(self, record: StepRecord, is_complete: Callable[[], bool]) -> bool:
-        """Gives a late commit its time. False if some rows could not have been seen."""
-        if not (self.activity and self.activity.watched and self._is_served_here(record.url)):
-            return False
-        for pause in _LATE_COMMIT_PAUSES[1:]:
-            if not is_complete():
-                await asyncio.sleep(pause)
-                await self.read(record)
-        return self._effects(record.number).is_whole
+    async def tables_in_view(self, record: StepRecord) -> set[str]:
+        """Those in which every row of the step would be seen."""
+        if not (self.activity and self._is_served_here(record.url) and self._effects(record.number).is_whole):
+            return set()
+        return {table.name for table in await asyncio.to_thread(getattr, self.activity, "tables")}
+
+    async def traced_around(self, record: StepRecord) -> tuple[list[TracedRow], list[TracedRow]]:
+        """Its rows, also routine ones, and those that came late for the action before it."""
+        actions = (one for one in reversed(self._journal) if one.step.spec.group == "action" and one is not record)
+        previous = next((one.number for one in actions), record.number)
+        rows = sorted(self.log.rows_since(previous), key=lambda seen: seen.is_routine)
+        late = [seen for seen in rows if seen.step < record.number and seen.is_late and not self.is_shared]
+        own = [seen for seen in rows if seen.step >= record.number]
+        return await self._trace(record, own), await self._trace(record, late)
+
+    async def _trace(self, record: StepRecord, rows: Sequence[SeenRow]) -> list[TracedRow]:
+        if not (rows and self.activity):
+            return []
+        tracer = Tracer(self.activity, self.new_rows(), self.log.masked, record.sent, record.url_before)
+        return await asyncio.to_thread(tracer.trace, [seen.row for seen in rows])
+
+    def new_rows(self) -> NewRows:
+        """What comes between its steps may be another check's."""
+        return NewRows((seen.row for seen in self.log.rows if not (self.is_shared and seen.is_late)), self.log.masked)
 
     async def has_cells(self, record: StepRecord, table: str, cells: Mapping[str, str]) -> bool:
         """Whether the row that the step's write names has them, or else any row. True if that is not known."""

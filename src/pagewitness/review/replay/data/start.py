@@ -10,11 +10,11 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from pagewitness.app.data.database import Unreadable
 from pagewitness.app.data.find import found_databases, name_of, named_databases
 from pagewitness.app.data.sqlite_copy import Stamp, copy_database, stamp_of
 from pagewitness.app.scratch import new_folder
 from pagewitness.core.errors import Unavailable
+from pagewitness.core.rows import Unreadable
 from pagewitness.core.settings import Settings
 from pagewitness.review.change.base_copy import local_things
 from pagewitness.review.change.git import Repository

@@ -1,0 +1,42 @@
+"""What the name of a column or a table says about its values."""
+
+from __future__ import annotations
+
+import re
+
+from pagewitness.rules.rows.values import singular
+
+_CHOICES = set(singular("status state type kind role priority visibility mode action stage currency unit plan"))
+# A place in a list, a tally, or a look back: each follows from what was there before.
+_RELATIVE = set(
+    singular(
+        "position pos order ordering sort rank index idx seq sequence number num no count version revision weight lft "
+        "rght depth level old prev previous before from first last latest next default primary current changed changes"
+    )
+)
+_PEOPLE = set(singular("user owner author creator poster by"))
+_PASSING = set(singular("queue job celery outbox cache lock ormq"))
+
+
+def _words(name: str) -> list[str]:
+    return singular(re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=^old)(?=value)", " ", name))
+
+
+def is_choice(column: str) -> bool:
+    """It holds one of a few words or numbers."""
+    return bool(_CHOICES.intersection(_words(column)[-1:]))
+
+
+def depends_on_other_rows(column: str) -> bool:
+    """`order_id` and `order_status` are about an order, and `sort_order` is not."""
+    words = _words(column)
+    return bool(_RELATIVE.intersection(words[1:] if words[0:1] == ["order"] and words[1:] else words))
+
+
+def names_a_person(name: str) -> bool:
+    return bool(_PEOPLE.intersection(_words(name)))
+
+
+def is_passing_table(table: str) -> bool:
+    """A worker may change or delete its rows before they are seen."""
+    return bool(_PASSING.intersection(_words(table)))

@@ -1,0 +1,158 @@
+"""Where the cells of a step's rows came from: its request, a record that the session made, or an older one."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import Protocol
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from pagewitness.core.facts import Sent
+from pagewitness.core.rows import Cell, Cells, Referent, RowChange, Table, TracedRow, Unreadable
+from pagewitness.core.text import fold
+from pagewitness.rules.rows.addressed import addressed, key_of
+from pagewitness.rules.rows.links import referred_tables
+from pagewitness.rules.rows.sent import Field, fields_of
+from pagewitness.rules.rows.values import is_wording, singular, text_of
+from pagewitness.rules.secrets import MASK
+
+_MAX_TRACED = 20  # Of one table.
+_NAME = re.compile(r"name|title|label|subject", re.IGNORECASE)
+_ID_FIELD = re.compile(r"(?i:^(id|pk)s?$|_ids?$)|[a-z]Ids?$")
+_MAX_NAME = 200
+_MIN_SENT = 3  # A shorter text is in a field of another name by chance.
+
+
+class Keyed(Protocol):
+    @property
+    def tables(self) -> list[Table]: ...
+
+    def rows_with_keys(self, table: Table, keys: Sequence[str]) -> list[Cells]: ...
+
+
+class NewRows:
+    """The rows that a session inserted, each as it was last written."""
+
+    def __init__(self, rows: Iterable[RowChange], mask: Callable[[RowChange], RowChange]) -> None:
+        self._mask = mask
+        self._rows: dict[tuple[str, str], RowChange] = {}
+        for row in (row for row in rows if row.cells):
+            if row.kind == "inserted" or _identity(row) in self._rows:
+                self._rows[_identity(row)] = row
+
+    def get(self, table: str, key: str) -> RowChange | None:
+        return self._rows.get((table, key))
+
+    def of(self, table: str) -> list[RowChange]:
+        """The latest ones, masked."""
+        return [self._mask(row) for row in [row for row in self._rows.values() if row.table == table][-_MAX_TRACED:]]
+
+    def has(self, row: RowChange) -> bool:
+        return _identity(row) in self._rows
+
+
+def _identity(row: RowChange) -> tuple[str, str]:
+    return row.table, key_of(row) if row.key else repr(row.cells)
+
+
+def name_in(cells: Cells, key: Sequence[str]) -> str:
+    """Of masked cells: what a person would call the record."""
+    texts = {column: cell for column, cell in cells.items() if is_wording(cell) and cell != MASK and column not in key}
+    return text_of(texts[min(texts, key=lambda column: not _NAME.search(column))])[:_MAX_NAME] if texts else ""
+
+
+class Tracer:
+    """Its methods block."""
+
+    def __init__(
+        self, stored: Keyed, new: NewRows, mask: Callable[[RowChange], RowChange], sent: Sequence[Sent], page: str
+    ) -> None:
+        self._stored, self._new, self._mask = stored, new, mask
+        self._addresses = [*(("path", one.url) for one in sent), ("page", page)]
+        queries = (Field(name, value) for one in sent for name, value in parse_qsl(urlsplit(one.url).query))
+        self._fields = [*queries, *(field for one in sent for field in fields_of(one.body, ()))]
+        self._tables: list[Table] = []
+        self._names: dict[tuple[str, str], str] = {}
+
+    def trace(self, rows: Sequence[RowChange]) -> list[TracedRow]:
+        self._tables = self._stored.tables
+        rows = _bounded(rows)
+        written = {row.table for row in rows}
+        targets = {one.name: referred_tables(one, self._tables) for one in self._tables if one.name in written}
+        references = [list(_references(row, targets.get(row.table, {}))) for row in rows]
+        self._look_up([(table, key) for each in references for _, table, key in each if table], rows)
+        return [self._trace(row, each) for row, each in zip(rows, references, strict=True)]
+
+    def _look_up(self, wanted: Sequence[tuple[Table, str]], rows: Sequence[RowChange]) -> None:
+        known = {(row.table, key_of(row)): row for row in rows}
+        unknown: dict[Table, list[str]] = defaultdict(list)
+        for table, key in dict.fromkeys(wanted):
+            if row := known.get((table.name, key)) or self._new.get(table.name, key):
+                self._names[table.name, key] = self._name_of(row, row.cells)
+            elif len(table.key) == 1:
+                unknown[table].append(key)
+        for table, keys in unknown.items():
+            with suppress(Unreadable):
+                for cells in self._stored.rows_with_keys(table, keys):
+                    row = RowChange(table.name, "inserted", table.key, after=cells)
+                    self._names[table.name, key_of(row)] = self._name_of(row, cells)
+
+    def _name_of(self, row: RowChange, cells: Cells) -> str:
+        return name_in(self._mask(RowChange(row.table, "inserted", row.key, after=cells)).after, row.key)
+
+    def _trace(self, row: RowChange, references: Sequence[tuple[str, Table | None, str]]) -> TracedRow:
+        name, masked = self._name_of(row, row.before or row.after), self._mask(row)
+        named_by = () if row.kind == "inserted" else self._places(row.table, "", key_of(row), "")
+        referents = {column: self._referent(column, table, key) for column, table, key in references}
+        sent = frozenset(column for column, cell in masked.after.items() if self._was_sent(column, cell))
+        return TracedRow(masked, Referent(row.table, name, self._new.has(row), named_by), referents, sent)
+
+    def _referent(self, column: str, table: Table | None, key: str) -> Referent:
+        within = table.name if table else ""
+        name = self._names.get((within, key), "")
+        return Referent(within, name, bool(self._new.get(within, key)), self._places(within, column, key, name))
+
+    def _places(self, table: str, column: str, key: str, name: str) -> tuple[str, ...]:
+        """Small ids are often equal by chance, so a place that is plainly about something else does not count."""
+        places = []
+        for kind, url in self._addresses:
+            other, its_key = addressed(url, self._tables) or (None, "")
+            if not (table and other and other.name != table and its_key == key):
+                segments = unquote(urlsplit(url).path).strip("/").split("/")
+                places += [f"{kind} {index}" for index, segment in enumerate(segments) if key and segment == key]
+        whole_name = re.compile(rf"(?<![\w/]){re.escape(fold(name))}(?![\w/])")
+        for field in self._fields:
+            words = singular(field.title)
+            is_for_it = field.fits(column) or _ID_FIELD.search(field.title) or words == singular(table)[-len(words) :]
+            if (is_for_it and field.value == key) or (name and whole_name.search(fold(field.value))):
+                places.append(f"field {field.title}")
+        return tuple(dict.fromkeys(places))
+
+    def _was_sent(self, column: str, cell: Cell) -> bool:
+        if cell == MASK:
+            return any(field.is_secret for field in self._fields)
+        text = _plain(text_of(cell))
+        same = (field for field in self._fields if _plain(field.value) == text)
+        return any(len(text) >= _MIN_SENT or field.fits(column) for field in same)
+
+
+def _bounded(rows: Sequence[RowChange]) -> list[RowChange]:
+    """Some of each table, and a count of the others."""
+    groups: dict[tuple[str, str], list[RowChange]] = defaultdict(list)
+    for row in rows:
+        groups[row.table, row.kind].append(row)
+    rests = (group[_MAX_TRACED:] for group in groups.values())
+    counted = (RowChange(rest[0].table, rest[0].kind, count=sum(row.count for row in rest)) for rest in rests if rest)
+    return [*(row for group in groups.values() for row in group[:_MAX_TRACED]), *counted]
+
+
+def _references(row: RowChange, targets: dict[str, Table | None]) -> Iterator[tuple[str, Table | None, str]]:
+    for column, table in targets.items():
+        if (key := text_of(row.cells.get(column))) not in ("", "0"):
+            yield column, table, key
+
+
+def _plain(text: str) -> str:
+    return {"on": "1", "true": "1", "false": "0"}.get(text := fold(text), text)

@@ -1,0 +1,126 @@
+"""A recorded step and a replayed one, each as SQL on a real database."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from pagewitness.app.data.watch import Databases
+from pagewitness.checks.format.generalize import Generaliser
+from pagewitness.checks.format.lock import Effects
+from pagewitness.checks.format.row_effects import recorded_rows
+from pagewitness.checks.running.row_differences import RowComparison
+from pagewitness.core.facts import Sent
+from pagewitness.rules.rows.secrets import masked_row
+from pagewitness.rules.rows.tracing import NewRows, Tracer
+from pagewitness.rules.secrets import Redactor
+
+SCHEMA = """
+CREATE TABLE users (id INTEGER PRIMARY KEY, name TEXT, email TEXT, rights INT, phone TEXT, password TEXT);
+CREATE TABLE books (id INTEGER PRIMARY KEY, title TEXT, status TEXT, removed_at TEXT);
+CREATE TABLE shelves (id INTEGER PRIMARY KEY, name TEXT, public INT, position INT, owner INT REFERENCES users);
+CREATE TABLE placed (id INTEGER PRIMARY KEY, book_id INT, shelf INT REFERENCES shelves);
+CREATE TABLE notices (id INTEGER PRIMARY KEY, user_id INT, shelf INT REFERENCES shelves);
+INSERT INTO users VALUES (1, 'Ada', 'a@x.test', 479, '555 0199', 'x'), (2, 'Bo', 'b@x.test', 1, '', 'y');
+INSERT INTO books VALUES (1, 'Dune', 'draft', NULL), (2, 'Emma', 'draft', NULL), (3, 'Ulysses', 'live', NULL);
+INSERT INTO shelves VALUES (1, 'Old', 0, 0, 1);
+"""
+SHELF = "INSERT INTO shelves VALUES (NULL, 'Autumn {u}', %s, %s, %s);"
+NEW_SHELF = SHELF % (0, 0, 1)
+PLACE = "INSERT INTO placed VALUES (NULL, %s, %s);"
+NOTICES = "INSERT INTO notices SELECT NULL, id, 2 FROM users;"
+EMAIL = "UPDATE users SET email = '{u}@x.test' %s WHERE id = %s;"
+PUBLISH = "UPDATE books SET status = '%s' WHERE id = 2;"
+RENUMBERED = "UPDATE users SET id = id + 10;"
+
+
+@pytest.fixture
+def play(tmp_path):
+    def play(unique, url, step, earlier="", data=""):
+        """`data` is there before the session, and `earlier` is what its earlier steps did."""
+        folder = tmp_path / unique
+        folder.mkdir()
+        general, redactor = Generaliser(Redactor()), Redactor()
+        general.name_value(unique, "unique")
+        databases = Databases(folder, folder / "home", ["app.db"])
+        with closing(sqlite3.connect(folder / "app.db")) as app, closing(databases):
+            app.execute("PRAGMA synchronous = OFF")
+            app.executescript(SCHEMA + data)
+            databases.find()
+            databases.changes()
+            app.executescript(earlier.format(u=unique))
+            before = databases.changes()
+            app.executescript(step.format(u=unique))
+            rows = databases.changes()
+
+            def mask(row):
+                return masked_row(row, redactor)
+
+            new = NewRows([*before, *rows], mask)
+            sent = Sent("POST", f"http://localhost{url}", f"email={unique}@x.test&name=Autumn+{unique}".encode())
+            return Tracer(databases, new, mask, [sent], "http://localhost/").trace(rows), new, general
+
+    return play
+
+
+@pytest.fixture
+def differences(play):
+    def differences(url, recorded, replayed, earlier="", data=""):
+        traced, _, general = play("aaaa1111", url, recorded, earlier)
+        lock = Effects(written=recorded_rows(traced, general)).model_dump_json(exclude_defaults=True)
+        seen, new, general = play("bbbb2222", url, replayed, earlier, data)
+        comparison = RowComparison(Effects.model_validate_json(lock).written, seen, new, general, is_of_one=True)
+        return [*comparison.missing(), *comparison.differences()]
+
+    return differences
+
+
+@pytest.mark.parametrize(
+    ("url", "earlier", "recorded", "replayed", "told"),
+    [
+        ("/shelves", "", NEW_SHELF, SHELF % (1, 0, 1), "shelves.public is 1, and was 0"),
+        ("/shelves", "", NEW_SHELF, SHELF % (0, 0, 2), 'shelves.owner is #2 "Bo"'),
+        ("/shelves", "", NEW_SHELF, SHELF % (0, 0, "NULL"), "shelves.owner is empty"),
+        ("/shelves", "", NEW_SHELF, NEW_SHELF * 2, "inserted several rows of shelves"),
+        ("/shelves", "", NEW_SHELF, "", "no row was inserted in shelves"),
+        ("/shelves", "", NEW_SHELF + NOTICES, NEW_SHELF, "no row was inserted in notices"),
+        ("/add/1", NEW_SHELF, PLACE % (1, 2), PLACE % (2, 2), 'placed.book_id is #2 "Emma"'),
+        ("/add/1", NEW_SHELF, PLACE % (1, 2), PLACE % (1, 1), 'placed.shelf is #1 "Old"'),
+        ("/add/1/3", NEW_SHELF, PLACE % (1, 2) + PLACE % (3, 2), PLACE % (1, 2), "fewer rows: 1 row inserted"),
+        ("/me", "", EMAIL % ("", 1), EMAIL % (", rights = 477", 1), "users.rights went from 479 to 477"),
+        ("/me", "", EMAIL % ("", 1), EMAIL % (", phone = ''", 1), 'users.phone went from "555 0199" to empty'),
+        ("/me", "", EMAIL % ("", 1), EMAIL % (", password = 'z'", 1), "users.password went from"),
+        ("/me", "", EMAIL % ("", 1), EMAIL % ("", 2), 'it changed users #2 "Bo"'),
+        ("/go/2", "", PUBLISH % "live", PUBLISH % "hidden", 'books.status is "hidden", and was live'),
+        ("/go/2", "", "DELETE FROM books WHERE id = 2", "DELETE FROM books WHERE id = 3", 'deleted books #3 "Ulysses"'),
+        ("/go/2", NEW_SHELF, "UPDATE shelves SET public = 1 WHERE id = 2", "", "no row was written in shelves"),
+        ("/go/2", "", "UPDATE books SET removed_at = datetime() WHERE id = 2", PUBLISH % "x", "removed_at is empty"),
+    ],
+)
+def test_a_fault_is_told(differences, url, earlier, recorded, replayed, told):
+    assert told in " ".join(differences(url, recorded, replayed, earlier))
+
+
+@pytest.mark.parametrize(
+    ("url", "data", "recorded", "replayed"),
+    [
+        ("/shelves", "", NEW_SHELF, SHELF % (0, 1, 1)),
+        ("/shelves", RENUMBERED, NEW_SHELF, SHELF % (0, 0, 11)),
+        ("/shelves", "DELETE FROM users WHERE id = 2;", NEW_SHELF + NOTICES, NEW_SHELF + NOTICES),
+        ("/add/1", PLACE % (1, 1), PLACE % (1, 1), ""),
+        ("/me", "UPDATE users SET rights = 3;", EMAIL % (", rights = 479", 1), EMAIL % (", rights = 479", 1)),
+        ("/me", RENUMBERED, EMAIL % ("", 1), EMAIL % ("", 11)),
+        ("/go/2", PUBLISH % "live", PUBLISH % "live", PUBLISH % "draft"),
+        ("/go/2", PUBLISH % "live", PUBLISH % "live", PUBLISH % "archived"),
+    ],
+)
+def test_other_data_is_no_fault(differences, url, data, recorded, replayed):
+    assert differences(url, recorded, replayed, data=data) == []
+
+
+def test_a_lock_has_none_of_the_rows_texts(play):
+    traced, _, general = play("aaaa1111", "/me", EMAIL % ("", 1) + NEW_SHELF)
+
+    lock = Effects(written=recorded_rows(traced, general)).model_dump_json()
+
+    assert "phone" in lock and not [text for text in ("Ada", "555", "479", "x.test") if text in lock]
