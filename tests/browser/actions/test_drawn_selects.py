@@ -214,7 +214,8 @@ async def test_a_select_that_goes_back_to_its_prompt_is_ok_only_if_something_cam
 
 
 async def test_an_item_of_a_menu_is_ok_only_if_something_came_of_it(agent):
-    await agent.show("""<button aria-haspopup=menu onclick="menu.hidden = false" onkeydown="menu.hidden = true">More</button>
+    await agent.show("""<button aria-haspopup=menu onclick="menu.hidden = false"
+        onkeydown="menu.hidden = true">More</button>
         <div role=menu id=menu hidden style="position: absolute" onclick="hidden = true">
         <div role=menuitem onclick="why.hidden = false">Archive</div><div role=menuitem>Pin</div></div>
         <input id=why aria-label=Reason hidden>""")
