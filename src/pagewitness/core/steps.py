@@ -68,6 +68,11 @@ class Step:
         return bool(self.spec.traits & traits)
 
     @property
+    def only_reads(self) -> bool:
+        """An expectation, or a look."""
+        return self.spec.group == "expectation" or self.has(Trait.READS_PAGE)
+
+    @property
     def target(self) -> str | None:
         """The element that it is about, if any."""
         return self.subject if self.spec.takes == "target" else self.into

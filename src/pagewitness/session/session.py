@@ -232,7 +232,7 @@ class Session:
     def _has_waited_in_vain(self) -> bool:
         """A soft expectation has already given the page its full time since it was last touched."""
         for record in islice(reversed(self.journal), 1, None):
-            if record.step.spec.group != "expectation" and not record.step.has(Trait.READS_PAGE):
+            if not record.step.only_reads:
                 break
             if record.is_soft_failure and record.seconds >= self.settings.timeout:
                 return True

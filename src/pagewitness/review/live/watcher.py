@@ -98,7 +98,7 @@ class ReviewObserver(Observer):
         self._versions.append(asyncio.ensure_future(asyncio.to_thread(self._change.version)))
         if (tab := self._session.browser.tabs.get(record.tab)) and tab not in self._tabs:
             await self.tab_opened(tab)
-        if record.step.spec.group == "expectation" or record.step.has(Trait.READS_PAGE | Trait.LOOKS_BACK):
+        if record.step.only_reads or record.step.has(Trait.LOOKS_BACK):
             return
         if self.entries[-1].is_action and record.step.verb != "reload":
             self.entries[-1].reading = await read_page(tab)

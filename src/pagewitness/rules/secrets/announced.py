@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from pagewitness.rules.secrets.contexts import NAMES_AN_ID
-from pagewitness.rules.secrets.names import looks_random, mentions_secret
+from pagewitness.rules.secrets.contexts import NAMES_AN_ID, leads_to_a_secret
+from pagewitness.rules.secrets.names import looks_random
 
 # The rest of the sentence, and the next line if it ends in a colon. In data, each value has a name of its own.
 _PASSWORD = re.compile(r'(?i:password|credentials)\b((?:(?!": ?)[^\n{}]){1,120}(?:(?<=:")\n[^\n{}]{1,120})?)')
@@ -43,6 +43,5 @@ def _keys(text: str) -> Iterator[tuple[int, int]]:
     """As in "Token created. Copy it now: …"."""
     for found in _AFTER_COLON.finditer(text):
         line = re.split(r"[\n{}]", text[max(0, found.start() - 200) : found.start()])[-1]
-        words = " ".join(re.findall(r"[^\W_]+", line))
-        if looks_random(found[1]) and mentions_secret(words) and not NAMES_AN_ID.search(words):
+        if looks_random(found[1]) and leads_to_a_secret(line):
             yield found.span(1)

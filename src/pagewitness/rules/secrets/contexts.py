@@ -57,6 +57,11 @@ def find_in_prose(text: str) -> Iterator[tuple[int, int]]:
                 yield run.span()
 
 
+def leads_to_a_secret(before: str) -> bool:
+    words = " ".join(re.findall(r"[^\W_]+", before))
+    return mentions_secret(words) and not NAMES_AN_ID.search(words)
+
+
 def find_after_mention(text: str) -> Iterator[tuple[int, int]]:
     """The first thing like a key after words about a secret: in their sentence, or under a heading and its help."""
     done = 0
@@ -68,7 +73,6 @@ def find_after_mention(text: str) -> Iterator[tuple[int, int]]:
         ):
             # In data, each value has a name of its own.
             before = re.split(r'[{}]|": ?', text[max(done, run.start() - 200) : run.start()])[-1]
-            words = " ".join(re.findall(r"[^\W_]+", " ".join(before.split("\n")[-3:])))
             done = run.end()
-            if mentions_secret(words) and not NAMES_AN_ID.search(words):
+            if leads_to_a_secret(" ".join(before.split("\n")[-3:])):
                 yield run.span()

@@ -206,13 +206,9 @@ async def _add_page(session: Session, tab: Tab, batch: Batch, sections: Sections
 
 def _has_read_enough(records: Sequence[StepRecord]) -> bool:
     """A batch that ends by reading what it wants, and finds it, has no use for the outline of its last page."""
-    reads = list(takewhile(_only_reads, reversed(records)))
+    reads = list(takewhile(lambda record: record.step.only_reads, reversed(records)))
     is_deliberate = len(records) >= _LONG_BATCH or any(record.seen for record in reads)
     return bool(reads) and is_deliberate and not any(record.failure for record in reads)
-
-
-def _only_reads(record: StepRecord) -> bool:
-    return record.step.has(Trait.READS_PAGE) or record.step.spec.group == "expectation"
 
 
 def _word_messages(batch: Batch, index: int, shown: str) -> list[str]:
