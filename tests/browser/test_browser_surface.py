@@ -1,5 +1,7 @@
 """What a page asks of the browser itself: permissions, the clipboard, printing, PDFs and frames without scripts."""
 
+import asyncio
+
 import pytest
 
 from pagewitness.browser.page import tab
@@ -131,3 +133,24 @@ async def test_an_audit_is_ok_only_if_it_met_no_limit(agent):
 
     assert reply.startswith("0 layout faults")
     assert "past the first 20 screens" in reply
+
+
+async def test_a_click_that_the_browsers_login_prompt_swallows_fails(agent_with, site):
+    agent = agent_with(own_browser=True)
+    site.route("/private", status=401, headers={"WWW-Authenticate": "Basic"})
+    await agent.show("""<button onclick="fetch('/private')">Load</button><button>Other</button>""")
+    await agent.act({"click": "Load", "timeout": 0.2})
+
+    async with asyncio.timeout(60):
+        while "HTTP login" not in (reply := await agent.act({"click": "Other", "timeout": 0.2})):
+            assert "/private" not in reply or "still running" in reply, reply
+
+    assert reply.startswith("FAILED")
+    assert "Put the login into the address" in await agent.act({"open": f"{site.url}/private"})
+
+
+async def test_a_request_may_have_any_method(agent, site):
+    await agent.act({"mock": "MKCOL /books", "status": 201})
+    await agent.show("""<button onclick="fetch('/books', {method: 'MKCOL'})">Make</button>""")
+
+    assert (await agent.act({"click": "Make"}, {"expect_request": "MKCOL /books 201"})).startswith("OK")

@@ -85,3 +85,9 @@ async def test_a_signed_token_and_an_unlabelled_value_beside_a_secrets_name_are_
 
     assert "Zq7" not in reply
     assert "Maple" not in reply and "2pB9j" not in reply and "eyebrow.component-with-a-long-name1" in reply
+
+
+def test_a_password_is_known_as_btoa_and_escape_write_it():
+    (redactor := Redactor()).add("grün wald Käse9")
+
+    assert redactor.text("gr%FCn%20wald%20K%E4se9 Z3L8biB3YWxkIEvkc2U5") == "••• •••"

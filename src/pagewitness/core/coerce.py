@@ -58,7 +58,7 @@ def as_flag(name: str, value: object) -> bool:
 def as_choice(name: str, value: object, choices: Sequence[str]) -> str:
     word = as_text(name, value).strip().lower()
     if word not in choices:
-        raise wrong(name, f"one of {', '.join(choices)}", value, did_you_mean(word, choices))
+        raise wrong(name, f"one of {', '.join(choices)}", value, did_you_mean(word, choices, cutoff=0.7))
     return word
 
 

@@ -58,11 +58,11 @@ class Unavailable(PagewitnessError):
     code = Code.UNAVAILABLE
 
 
-def did_you_mean(word: str, choices: Iterable[str]) -> str:
+def did_you_mean(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str:
     """A sentence with the nearest right word, to append to a message; empty when nothing is near."""
     import difflib  # Only a mistake pays for the import.
 
-    near = difflib.get_close_matches(word.lower(), list(choices), n=1, cutoff=0.6)
+    near = difflib.get_close_matches(word.lower(), list(choices), n=1, cutoff=cutoff)
     return f" Did you mean `{near[0]}`?" if near else ""
 
 

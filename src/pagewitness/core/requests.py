@@ -9,9 +9,10 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from pagewitness.core.errors import BadInput
 from pagewitness.core.text import matches, quote
 
+# Any other method, such as WebDAV's, is in capitals, so that a sentence under `allow` is no request.
+_METHODS = r"GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|(?-i:[A-Z][A-Z-]{2,19})"
 _PATTERN = re.compile(
-    r"(?:(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|\*)\s+)?((?:[/*]|https?://).*?)(?:\s+(?:->\s*)?([1-5](?:\d\d|xx|\*)))?",
-    re.IGNORECASE,
+    rf"(?:({_METHODS}|\*)\s+)?((?:[/*]|https?://).*?)(?:\s+(?:->\s*)?([1-5](?:\d\d|xx|\*)))?", re.IGNORECASE
 )
 
 

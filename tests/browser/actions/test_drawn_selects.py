@@ -216,12 +216,12 @@ async def test_a_select_that_goes_back_to_its_prompt_is_ok_only_if_something_cam
 async def test_an_item_of_a_menu_is_ok_only_if_something_came_of_it(agent):
     await agent.show("""<button aria-haspopup=menu onclick="menu.hidden = false"
         onkeydown="menu.hidden = true">More</button>
-        <div role=menu id=menu hidden style="position: absolute" onclick="hidden = true">
+        <div role=menu id=menu style="position: absolute" onclick="hidden = true" hidden>
         <div role=menuitem onclick="why.hidden = false">Archive</div><div role=menuitem>Pin</div></div>
         <input id=why aria-label=Reason hidden>""")
 
     assert "was clicked, but" in await agent.act({"select": "More", "value": "Pin"})
-    assert "it acted as a menu" in await agent.act({"select": "More", "value": "Archive"})
+    assert "it is a menu" in await agent.act({"select": "More", "value": "Archive"})
 
 
 async def test_an_options_remark_may_be_left_out(agent):
@@ -229,3 +229,29 @@ async def test_an_options_remark_may_be_left_out(agent):
 
     assert 'the option was "Open (3)"' in await agent.act({"select": "More", "value": "Open"})
     assert (await agent.act({"select": "Plan", "value": "Euro"})).startswith("OK")
+
+
+async def test_a_menus_plain_button_that_changes_the_page_has_acted(agent):
+    await agent.show("""<button aria-label=Options onclick="menu.hidden = false">…</button><p id=rows>2 rows</p>
+        <div role=menu id=menu style="position: absolute" onclick="hidden = true" hidden>
+        <button onclick="rows.textContent = '5 rows'">Show empty rows</button></div>""")
+
+    assert "it is a menu" in await agent.act({"select": "Options", "value": "Show empty rows"})
+
+
+async def test_a_cell_that_gives_way_to_its_editor_is_a_select(agent):
+    await agent.show(f"""<div id=cell style="cursor: pointer" onclick="edit()">No payee</div>
+        <div id=list hidden style="{FLOATING}" onmousedown="return false"
+            onclick="field.value = event.target.textContent; hidden = true">{PLANS}</div><script>
+        function edit() {{ cell.outerHTML = '<input id=field>'; field.focus(); list.hidden = false;
+            field.onblur = () => field.outerHTML = `<p>Paid to ${{field.value}}</p>` }}</script>""")
+
+    assert (await agent.act({"select": "No payee", "value": "Team"}, {"expect": "Paid to Team"})).startswith("OK")
+
+
+async def test_a_select_with_a_choice_beside_its_field_is_not_empty(agent):
+    await agent.show(select(PLANS, before="<span class=placeholder>Choose</span>"))
+    is_empty = {"expect": "Plan", "value": "", **QUICK}
+
+    assert (await agent.act(is_empty, {"select": "Plan", "value": "Team"})).startswith("OK")
+    assert 'holds "Team", not ""' in await agent.act(is_empty)

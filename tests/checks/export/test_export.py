@@ -99,3 +99,14 @@ def test_a_summary_is_not_looked_for_as_a_button(tmp_path):
     code = export_check(Loader().load(file), lock, "python", tmp_path, str)
 
     assert 'page.locator("summary").filter(has_text=whole("Hours")).click()' in code
+
+
+def test_a_field_with_no_label_of_its_own_is_found_by_its_recorded_name(tmp_path):
+    (file := tmp_path / "a.check.yaml").write_text("- fill: Title\n  value: Ferns\n- expect: Saved")
+    facts = {"tag": "input", "attributes": {"name": "title"}}
+    element = RecordedElement(role="textbox", name="", fingerprint=facts)
+    lock = Lock(steps=[Recorded(step={"fill": "Title", "value": "Ferns"}, target=element)])
+
+    assert re.search(
+        r"""locator\(.input\[name=\W+title""", export_check(Loader().load(file), lock, "python", tmp_path, str)
+    )

@@ -86,7 +86,7 @@ async def select(attempt: Attempt) -> None:
         if not field or field["value"] == chosen:
             return
         menu, shown = await element.document.call(calls.ReadMenu()), field["value"] or ""
-        if not (menu and has_acted(attempt, is_echoed=menu["isEchoed"], is_menu=menu["isReset"])):
+        if not (menu and has_acted(attempt, is_shown=menu["isEchoed"], is_menu=menu["isReset"])):
             raise Refused(f"{element} did not keep the choice: it shows {quote(shown, 100)}.")
         note_action(attempt, shown)
 

@@ -23,6 +23,10 @@ from pagewitness.core.terms import terms
 from pagewitness.core.text import fold, quote, quote_name
 
 
+class _Gone(Refused):
+    """The control is no longer in the page."""
+
+
 @dataclass(slots=True)
 class DrawnSelect:
     attempt: Attempt
@@ -53,15 +57,20 @@ class DrawnSelect:
         await self.attempt.settle()
         if (now := await read_again(self.attempt, self.control, calls.ReadChoice(""))) is None:
             return
-        if self._is_menu(values[-1]) and not self._shows(now, values[-1]) and has_acted(self.attempt, is_menu=True):
+        self.control = Element(self.control.document, now["control"])
+        if self._is_menu(values[-1]) and not self._shows(now, values[-1]) and await self._has_acted(values[-1]):
             note_action(self.attempt, ", ".join(now["shown"]))
             return
-        self.control = Element(self.control.document, now["control"])
-        now = await self._close(now)
-        if now["isOpen"] and not now["isList"]:
-            self.attempt.record.notes.append("its list is still open: a click beside it may close it")
-        if now["text"] and now["ownsFocus"]:
-            now = await self._without_focus()
+        try:
+            now = await self._close(now)
+            if now["isOpen"] and not now["isList"]:
+                self.attempt.record.notes.append("its list is still open: a click beside it may close it")
+            if now["text"] and now["ownsFocus"]:
+                now = await self._without_focus()
+        except _Gone:  # As a cell's editor does once it is left. What it showed until then counts.
+            self.attempt.record.notes.append("it closed once it was left")
+            if not self._shows(now, values[-1]):
+                raise
         ends = [value for value in values[:-1] if value not in self._branches] + values[-1:]
         missing = [value for value in ends if not self._shows(now, value)]
         shown = quote(now["text"] or ", ".join(now["shown"]), 100)
@@ -80,8 +89,18 @@ class DrawnSelect:
 
     def _is_menu(self, value: str) -> bool:
         """A button that shows one of its options is a select, whatever its markup says."""
-        is_item = value in self._picked and self._picked[value]["role"] == "menuitem" and value not in self._branches
-        return is_item and not any(is_listed(name, self.before["shown"]) for name in self._names)
+        is_item = value in self._picked and self._picked[value]["isAction"] and value not in self._branches
+        is_button = self.control.facts["role"] != "combobox"
+        return is_item and is_button and not any(is_listed(name, self.before["shown"]) for name in self._names)
+
+    async def _has_acted(self, value: str) -> bool:
+        """A menu that stays open, as one of switches does, is closed. What an item opened is left as it is."""
+        with suppress(Objection, Refused):
+            item = Element(self.control.document, self._picked[value])
+            if await item.call(calls.IsVisible()):
+                await self._close(await self._read(""))
+        is_changed = not await self.control.document.call(calls.WasInVain([]))
+        return has_acted(self.attempt, is_shown=is_changed, is_menu=True)
 
     def _was_chosen(self, value: str) -> bool:
         """What is no control may show every option, and not only the chosen one."""
@@ -112,7 +131,8 @@ class DrawnSelect:
     async def _read(self, value: str) -> Choice:
         if (now := await read_again(self.attempt, self.control, calls.ReadChoice(value))) is None:
             self.attempt.record.notes.remove(GONE)
-            raise Refused(f"{self.control} went away before {quote(value, 80)} was chosen.")
+            before = f"{quote(value, 80)} was chosen" if value else "it showed the choice"
+            raise _Gone(f"{self.control} went away before {before}.")
         self.control = Element(self.control.document, now["control"])
         self._names.update(dict.fromkeys(now["names"]))
         return now
@@ -123,6 +143,8 @@ class DrawnSelect:
 
         async def press() -> None:
             await self.control.document.call(calls.NoteTexts())
+            if self.control.facts["role"] != "combobox" and not self._picked:
+                await self.control.document.call(calls.NotePage())
             try:
                 await pointer.click(self.attempt, self.control)
             except NotYet:
@@ -133,7 +155,13 @@ class DrawnSelect:
 
         await self.attempt.keep_trying(press)
         await self.attempt.settle()
-        return await self._read(value)
+        try:
+            return await self._read(value)
+        except _Gone:  # A table's cell gives way to its editor.
+            if not (editor := await self.control.document.call(calls.FocusedField())):
+                raise
+            self.control = Element(self.control.document, editor)
+            return await self._read(value)
 
     async def _find(self, value: str) -> Choice:
         attempt, document = self.attempt, self.control.document
@@ -211,7 +239,10 @@ class DrawnSelect:
             after = await self.control.call(calls.ReadChoice(value))
             if any(each["isTicked"] for each in after["matches"]):
                 self._ticked.add(value)
-            if not self._typed and set(after["names"]) - set(now["names"]) and after["matches"] and after["isOpen"]:
+            # What an item of a menu opens may have its words too, but then the item itself has gone.
+            picked = self._picked[value]
+            stays = any(each["handle"] == picked["handle"] or not picked["isAction"] for each in after["matches"])
+            if not self._typed and set(after["names"]) - set(now["names"]) and stays and after["isOpen"]:
                 self._branches.add(value)
 
     async def _close(self, now: Choice) -> Choice:

@@ -284,6 +284,8 @@ async def _slide(attempt: Attempt, element: Element, value: str) -> None:
     seen: list[float] = []
 
     def stopped_at(now: float | None) -> Refused:
+        if now is None:
+            return Refused(f"{element} states no value, so it cannot be set to one.", hint="Drag it.")
         return Refused(f"{element} stopped at {now}, not {value}.", hint="Choose a value on its scale, or drag it.")
 
     async def read_back() -> None:

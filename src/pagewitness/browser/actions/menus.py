@@ -7,7 +7,7 @@ from pagewitness.core.text import quote
 from pagewitness.rules.words.messages import says_failure
 
 
-def has_acted(attempt: Attempt, *, is_echoed: bool = False, is_menu: bool = False) -> bool:
+def has_acted(attempt: Attempt, *, is_shown: bool = False, is_menu: bool = False) -> bool:
     """Unless it is plainly a menu, a write may be that of a choice which the app then lost."""
     browser, record = attempt.browser, attempt.record
     if any(one.looks_bad or says_failure(one.text) for one in (*attempt.tab.messages, *record.messages)):
@@ -15,9 +15,11 @@ def has_acted(attempt: Attempt, *, is_echoed: bool = False, is_menu: bool = Fals
     writes = [one.exchange for one in browser.network.since(attempt.first_request) if one.exchange.is_steps_write]
     if any(one.went_wrong for one in writes):
         return False
-    has_shown = bool(record.revealed and record.revealed.shown) or attempt.tab.url != record.url_before
-    return is_echoed or bool(browser.downloads.since(browser.step_number)) or (is_menu if writes else has_shown)
+    has_come = bool(record.revealed and record.revealed.shown) or attempt.tab.url != record.url_before
+    return is_shown or bool(browser.downloads.since(browser.step_number)) or (is_menu if writes else has_come)
 
 
 def note_action(attempt: Attempt, shown: str) -> None:
-    attempt.record.notes.append(f"it acted as a menu, and still shows {quote(shown, 100)}")
+    attempt.record.notes.append(
+        "it is a menu, and keeps no choice" + f": it still shows {quote(shown, 100)}" * bool(shown)
+    )

@@ -148,7 +148,7 @@ async def drag(attempt: Attempt) -> None:
     grip = _Grip(attempt, (x, y), pointer.has_touch(attempt) and not await attempt.ask(source, calls.IsDraggable()))
     try:
         end = parse_target(to).point or await _point_on(attempt, goal)
-        await source.document.call(calls.NoteDrag())
+        await source.document.call(calls.NotePage())
         await grip.press(source)
         await grip.move((x + (6 if end[0] >= x else -6), y + (6 if end[1] >= y else -6)), 2)
         if not parse_target(to).point:
@@ -171,7 +171,7 @@ async def drag(attempt: Attempt) -> None:
 async def _read_drag_back(attempt: Attempt, source: Element, goal: Element) -> None:
     with suppress(Objection, Replaced, Interrupted):  # An end that is gone, a new page or a dialog is an effect.
         await attempt.settle()
-        is_in_vain = await source.document.call(calls.WasDragInVain([source.handle, goal.handle]))
+        is_in_vain = await source.document.call(calls.WasInVain([source.handle, goal.handle]))
         sent = [each for each in attempt.browser.network.since(attempt.first_request) if not each.exchange.background]
         if is_in_vain and not (sent or attempt.record.running or attempt.record.messages):
             hint = "If it has a handle, drag that. To try a drag that is to do nothing, give a point: `at=X,Y`."

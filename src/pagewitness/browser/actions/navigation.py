@@ -13,6 +13,7 @@ from playwright.async_api import Error, Frame
 
 from pagewitness.browser.actions.attempt import Attempt
 from pagewitness.browser.launch.engine import first_line
+from pagewitness.browser.page.refusals import HTTP_LOGIN
 from pagewitness.browser.page.tab import Interrupted, Tab
 from pagewitness.core.errors import Refused, Unavailable
 from pagewitness.core.text import quote
@@ -126,7 +127,8 @@ async def _go(attempt: Attempt, navigation: Awaitable[object], url: str) -> None
             cause = next((each.failure for each in sent if each.kind == "document" and each.failure), cause)
         if _UNREACHABLE.search(cause):
             raise Unavailable(f"Nothing answers at {quote(url, 150)}: {cause}.", hint="Is the app running?") from None
-        raise Refused(f"{quote(url, 150)} did not load: {cause}.") from None
+        hint = HTTP_LOGIN if "ERR_INVALID_AUTH_CREDENTIALS" in cause else ""
+        raise Refused(f"{quote(url, 150)} did not load: {cause}.", hint=hint) from None
     await attempt.settle(max(attempt.timeout, 1))
 
 

@@ -31,7 +31,8 @@ async def ref_for(tab: Tab, selector: str) -> str:
     except TimeoutError:
         raise Refused(f"Nothing matches {quote(selector, 150)}.", hint="Take a snapshot, and use a ref.") from None
     except Error as error:
-        raise Refused(f"{quote(selector, 150)} names no single element: {first_line(error)}") from None
+        message = f"{quote(selector, 150)} names no single element: {first_line(error).rstrip(':')}."
+        raise Refused(message, hint="Take a snapshot, and use a ref.") from None
     return tab.refs.ref_of(place["handle"], document)
 
 

@@ -22,6 +22,8 @@ _FORMATS = {
     "range": "a number",
 }
 
+HTTP_LOGIN = "Put the login into the address: the name, a colon, the password and an @ before the host."
+
 
 class NotYet(Refused):
     """A refusal that waiting may lift. Nothing was done to the page."""

@@ -156,6 +156,7 @@ class Option(Brief):
     isDisabled: bool
     isSelected: bool  # Some lists say so of the option under the pointer.
     isTicked: bool
+    isAction: bool  # An item of a menu, by its markup.
 
 
 class Choice(TypedDict):

@@ -286,7 +286,7 @@ class IsDraggable(ElementCall[bool]):
     """By the browser's own drag and drop."""
 
 
-class NoteDrag(Call[None]):
+class NotePage(Call[None]):
     """Just before the press."""
 
 
@@ -298,7 +298,7 @@ class ReadUpload(Call[answers.Upload]):
     names: list[str]
 
 
-class WasDragInVain(Call[bool]):
+class WasInVain(Call[bool]):
     """Whether the page is as it was, with nothing at either end that we cannot read."""
 
     ends: list[str]

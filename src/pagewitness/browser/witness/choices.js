@@ -23,6 +23,8 @@ const PADDING = 24;
 
 /** @type {WeakSet<Element>} */
 let seenBefore = new WeakSet();
+/** @type {WeakRef<Element> | null} */
+let focusedBefore = null;
 
 /** @param {Element} element */
 const hasOwnText = (element) =>
@@ -37,6 +39,8 @@ const blockOf = (element) => (element.textContent && nearest(element, (each) => 
 /** Call it before a list is opened: many are tied to their control by nothing but the time at which they come. */
 export function noteTexts() {
   seenBefore = new WeakSet(census(document).elements.filter((each) => (hasOwnText(each) || each.matches(DIAL)) && sightOf(each)?.seen));
+  const focus = focused();
+  focusedBefore = focus && new WeakRef(focus);
 }
 
 const newTexts = () => census(document).elements.filter((each) => !seenBefore.has(each) && hasOwnText(each) && showsText(each));
@@ -44,9 +48,9 @@ const newTexts = () => census(document).elements.filter((each) => !seenBefore.ha
 /** @param {Element} element @param {Element} control */
 const floats = (element, control) => !!nearest(element, (each) => /absolute|fixed/.test(style(each).position) && !holds(each, control));
 
-/** Whether a calendar or a clock has come up since `noteTexts`; a tooltip or an error is one text. @param {Element} control */
+/** Whether a calendar or a clock has come up since `noteTexts`, or with an earlier focus. A tooltip is one text. @param {Element} control */
 export const hasPicker = (control) =>
-  newTexts().filter((each) => /^\d{1,4}$/.test(textOf(each)) && floats(each, control)).length >= 10 ||
+  (focusedBefore?.deref() === control ? textsIn(document.documentElement) : newTexts()).filter((each) => /^\d{1,4}$/.test(textOf(each)) && floats(each, control)).length >= 10 ||
   queryAll(DIAL).some((each) => !seenBefore.has(each) && isVisible(each) && floats(each, control));
 
 /** @param {Element} element */
@@ -100,6 +104,9 @@ function shownTextsOf(control) {
 
 /** The choice that is drawn beside an empty text field; null for any other element. @param {Element} element */
 export const choiceBeside = (element) => (element.matches("input[role=combobox]") && wordsOf(shownTextsOf(element)).join(", ")) || null;
+
+/** Whether that is a choice, and no prompt. @param {Element} element */
+export const hasChoiceBeside = (element) => !!choiceBeside(element) && !shownTextsOf(element).some(isPlaceholder);
 
 /** The texts around a text field, where some pages put the chips of its choices. @param {Element} control */
 function textsAround(control) {
@@ -166,6 +173,9 @@ const isPlaceholder = (element) => /placeholder/i.test(attribute(element, "class
 
 /** Plain text stands for what can be clicked around it. @param {Element} element */
 function controlAt(element) {
+  // The choice that is drawn beside a select's field stands for that field.
+  const field = isControl(element) || element.childElementCount ? null : parentOf(element)?.querySelector("input[role=combobox]");
+  if (field && isVisible(field) && shownTextsOf(field).includes(element)) return field;
   let block = /** @type {Element | null} */ (element);
   for (let steps = 0; block && steps < 3; steps++, block = parentOf(block)) {
     if (isControl(block) || isClickable(block) || holdsItsOptions(block) || block.hasAttribute("aria-haspopup")) return block;
@@ -202,6 +212,7 @@ export function readChoice(element, value, brief) {
     matches: matches.map((each) => ({
       ...brief(each),
       lines: linesIn(each),
+      isAction: attribute(each, "role") === "menuitem" || (!!each.closest("[role=menu]") && !each.matches(OPTION)),
       isDisabled: isShut(each),
       isSelected: isTicked(each) || attribute(each, "aria-selected") === "true",
       // Elsewhere `aria-selected` may mean only that the pointer is on it.

@@ -1,6 +1,6 @@
 // Facts about one element: for replies, for expectations, and for finding it again without a ref.
 
-import { choiceBeside } from "./choices.js";
+import { choiceBeside, hasChoiceBeside } from "./choices.js";
 import { attribute, box, childrenOf, labelsOf, parentOf, queryAll, style, traverse } from "./dom.js";
 import { kindOfField } from "./fields.js";
 import { fingerprint } from "./fingerprint.js";
@@ -33,7 +33,8 @@ export function stateOf(element) {
   if (hasFocus(element)) states.push("focused");
   const option = /** @type {HTMLSelectElement} */ (element);
   const text = element.matches("input[type=submit], input[type=button]") ? nameOf(element) : kindOfField(element) === "check" && !textOf(element) ? labelsOf(element).map(textOf).join(" ") : textOf(element);
-  return { text, value: valueOf(element), optionValue: element.localName === "select" ? option.value : choiceBeside(element), states, checked: checkedState(element), secret: isSecret(element) };
+  const value = valueOf(element) || (hasChoiceBeside(element) ? choiceBeside(element) : valueOf(element));
+  return { text, value, optionValue: element.localName === "select" ? option.value : choiceBeside(element), states, checked: checkedState(element), secret: isSecret(element) };
 }
 
 /** @param {Element} element */

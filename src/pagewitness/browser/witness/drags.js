@@ -1,10 +1,10 @@
-// Whether a drag left anything behind.
+// Whether a drag, or an item of a menu, left anything behind.
 
 import { census } from "./dom.js";
 import { listen } from "./natives.js";
 
 // Libraries mark what was pressed, and take the mark back in a form of their own.
-const LEFTOVERS = / (draggable="false"|class=""|style="")/g;
+const LEFTOVERS = / (draggable="false"|class=""|style=""|aria-expanded="false")/g;
 
 let before = "";
 let hasEffect = false;
@@ -12,12 +12,12 @@ let hasEffect = false;
 export const pageMarkup = () => census(document).roots.map((root) => (root === document ? document.documentElement : /** @type {Element} */ (root)).innerHTML).join("").replace(LEFTOVERS, "");
 
 /** Just before the press. */
-export function noteDrag() {
+export function notePage() {
   [before, hasEffect] = [pageMarkup(), false];
 }
 
 /** What a canvas or a frame did with the pointer cannot be read, so there it is not known to be in vain. @param {Element[]} ends */
-export function wasDragInVain(ends) {
+export function wasInVain(ends) {
   const isOpaque = ends.some((end) => [end, ...census(end).elements].some((each) => each.matches("canvas, iframe, video")));
   const isSame = !hasEffect && !isOpaque && pageMarkup() === before;
   before = "";

@@ -12,7 +12,7 @@ import { makersOf } from "./components.js";
 import { run } from "./data.js";
 import { detailsOf, purposeOf } from "./details.js";
 import { adoptRoot, attribute, box, focused, forget, holds, queryAll, style } from "./dom.js";
-import { noteDrag, wasDragInVain } from "./drags.js";
+import { notePage, wasInVain } from "./drags.js";
 import { blur, chooseOptions, copySelection, fieldIn, focus, holdForm, insertText, labelsToChoose, paste, readField, replaceLines, setField, valueToSet } from "./fields.js";
 import { candidates } from "./fingerprint.js";
 import { hydration } from "./frameworks.js";
@@ -138,8 +138,8 @@ const calls = {
   blur,
   holdForm,
   isDraggable: ({ handle }) => !!elementOf(handle).closest("[draggable=true]"),
-  noteDrag,
-  wasDragInVain: ({ ends }) => wasDragInVain(ends.map(elementOf)),
+  notePage,
+  wasInVain: ({ ends }) => wasInVain(ends.map(elementOf)),
   noteUpload,
   readUpload: ({ names }) => readUpload(names),
   holdLeft: ({ since }) => holdLeft(since),

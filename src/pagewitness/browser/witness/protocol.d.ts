@@ -18,7 +18,7 @@ export interface Segment { handle: string; marks: string; text: string; now: str
 export interface CodeBox { handle: string; value: string }
 export interface Track { scroller: string; sideways: boolean; at: number; size: number }
 export interface TrackMoved { range: number; isRedrawn: boolean }
-export interface Option { handle: string; role: string; name: string; hint: string; context: string; lines: Array<string>; isDisabled: boolean; isSelected: boolean; isTicked: boolean }
+export interface Option { handle: string; role: string; name: string; hint: string; context: string; lines: Array<string>; isDisabled: boolean; isSelected: boolean; isTicked: boolean; isAction: boolean }
 export interface Choice { control: Brief; shell: string; isControl: boolean; isDisabled: boolean; ownsFocus: boolean; isList: boolean; isOpen: boolean; takesEscape: boolean; text: string; shown: Array<string>; isPlaceholder: boolean; around: Array<string>; names: Array<string>; matches: Array<Option>; track: Track | null }
 export interface Point { x: number; y: number }
 export interface Spot { x: number; y: number; scrolled: boolean }
@@ -98,10 +98,10 @@ export interface Calls {
   pressVerdict: { given: {}; answer: "hit" | "missed" | "" };
   isPointerDown: { given: {}; answer: boolean };
   isDraggable: { given: { handle: string }; answer: boolean };
-  noteDrag: { given: {}; answer: void };
+  notePage: { given: {}; answer: void };
   noteUpload: { given: {}; answer: void };
   readUpload: { given: { names: Array<string> }; answer: Upload };
-  wasDragInVain: { given: { ends: Array<string> }; answer: boolean };
+  wasInVain: { given: { ends: Array<string> }; answer: boolean };
   holdLeft: { given: { since: number }; answer: number };
   tracks: { given: { within: Array<string> | null }; answer: Array<Track> };
   moveTrack: { given: { scroller: string; sideways: boolean; to: number }; answer: TrackMoved };

@@ -18,6 +18,7 @@ from pagewitness.core.targets import Target, parse_target
 from pagewitness.core.text import escape_stars, fold, unescape_stars
 from pagewitness.core.times import days_from_today
 from pagewitness.core.variables import REFERENCE
+from pagewitness.rules.volatile import is_generated_id
 
 _HOLDERS = ("row", "listitem", "dialog", "alertdialog")
 _NAMED_BY_TEXT = ("alert", "status", "log", "paragraph", "note", "code", "term", "definition", "caption", "blockquote")
@@ -186,6 +187,8 @@ class Expressions:
                 return code.method(scope, "get_by_role", code.text(target.role))
             case "text" if known and known.role != "clickable" and _is_part(unescape_stars(target.value), known.name):
                 return self._by_role(scope, known.role, self.pattern("whole", escape_stars(known.name)))
+            case "text" if known and finder == "field" and (selector := _unnamed_field(known)):
+                found = code.method(scope, "locator", self.text(selector))
             case "text":
                 return code.call(finder, scope, self._whole(target), wait=finder in ("control", "uploader"))
             case "testid":
@@ -223,6 +226,19 @@ class Expressions:
         if role in _NAMED_BY_TEXT:
             return code.method(code.method(scope, "get_by_role", code.text(role)), "filter", has_text=name)
         return code.method(scope, "get_by_role", code.text(role), name=name)
+
+
+def _unnamed_field(known: RecordedElement) -> str:
+    """A step finds it by the words beside it, which Playwright cannot. Empty for any other."""
+    attributes, tag = known.fingerprint.get("attributes", {}), known.fingerprint.get("tag")
+    if known.name or tag not in ("input", "select", "textarea"):
+        return ""
+    keys = (
+        key for key in ("name", "id") if attributes.get(key) and not (key == "id" and is_generated_id(attributes[key]))
+    )
+    if key := next(keys, None):
+        return f"{tag}[{key}={json.dumps(attributes[key], ensure_ascii=False)}]"
+    raise BadInput("No label is tied to this field, so Playwright cannot find it.", hint="Name it with `css=`.")
 
 
 def _is_part(text: str, name: str) -> bool:

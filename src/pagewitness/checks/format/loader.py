@@ -81,7 +81,8 @@ def find_files(paths: Iterable[Path]) -> list[Path]:
     for path in paths:
         if not path.exists():
             beside = [file.name for file in path.parent.iterdir()] if path.parent.is_dir() else []
-            raise BadInput(f"There is no {shown_path(path)}.{did_you_mean(path.name, beside)}")
+            near = did_you_mean(path.name, beside)
+            raise BadInput(f"There is no {shown_path(path)}.{near}", hint="Name a check's file, or a folder of them.")
         files = sorted(_walk(path)) if path.is_dir() else [path]
         if not files:
             hint = "Their names end in .check.yaml. `pagewitness save FILE` makes one from a browser session."

@@ -133,7 +133,7 @@ class Scope:
 
 def _from_environment(name: str) -> str:
     if name not in os.environ:
-        raise BadInput(f"The environment variable {name} is not set.")
+        raise BadInput(f"The environment variable {name} is not set.", hint="Set it, and run again.")
     return literal(os.environ[name])
 
 

@@ -27,6 +27,8 @@ def command(file: Path, language: str | None, out: Path | None, overwrite: bool)
         raise BadInput(f"{file} is a folder.", hint="Export one check at a time.")
     if out and out.exists() and not overwrite:
         raise BadInput(f"{out} exists.", hint="Choose another name, or pass --overwrite.")
+    if out and out.suffix and not language and out.suffix.lower() not in _BY_SUFFIX:
+        raise BadInput(f"{out} is neither Python nor TypeScript.", hint="End it in .py or .ts, or pass --language.")
     settings = load_settings()
 
     def variable_of(secret: str) -> str:

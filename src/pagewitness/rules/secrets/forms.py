@@ -39,6 +39,8 @@ def written_forms(secret: str) -> Iterator[str]:
     ):
         yield from (encoded, re.sub("%..", lambda escape: escape[0].lower(), encoded))
     yield from _base64_forms(secret.encode())
+    if not secret.isascii() and max(secret) <= "\xff":  # As `btoa` and `escape` write it.
+        yield from (*_base64_forms(secret.encode("latin-1")), quote(secret, "@*+/", encoding="latin-1"))
     if re.fullmatch(r"\d{13,19}", digits := re.sub("[ -]", "", secret)):
         for groups in (re.findall(".{1,4}", digits), (digits[:4], digits[4:10], digits[10:])):
             yield from (between.join(groups) for between in ("", " ", "-", "+", "%20"))
