@@ -18,6 +18,8 @@ from pagewitness.rules.secrets import Redactor
 SCHEMA = """
 CREATE TABLE users (id INTEGER PRIMARY KEY, name TEXT, email TEXT, rights INT, phone TEXT, password TEXT);
 CREATE TABLE books (id INTEGER PRIMARY KEY, title TEXT, status TEXT, removed_at TEXT);
+CREATE TABLE loans (id INTEGER PRIMARY KEY, name TEXT, period INT, fee REAL, created TEXT, user_id INT);
+INSERT INTO loans VALUES (1, 'Old', 1, 1, '2020-01-01 10:00', 1);
 CREATE TABLE shelves (id INTEGER PRIMARY KEY, name TEXT, public INT, position INT, owner INT REFERENCES users);
 CREATE TABLE placed (id INTEGER PRIMARY KEY, book_id INT, shelf INT REFERENCES shelves);
 CREATE TABLE notices (id INTEGER PRIMARY KEY, user_id INT, shelf INT REFERENCES shelves);
@@ -31,6 +33,9 @@ PLACE = "INSERT INTO placed VALUES (NULL, %s, %s);"
 NOTICES = "INSERT INTO notices SELECT NULL, id, 2 FROM users;"
 EMAIL = "UPDATE users SET email = '{u}@x.test' %s WHERE id = %s;"
 PUBLISH = "UPDATE books SET status = '%s' WHERE id = 2;"
+LOAN = "INSERT INTO loans VALUES (NULL, '%s', %s, %s, datetime(), %s);"
+NEW_LOAN = LOAN % ("Autumn {u}", 5400, 2.5, 2)
+HIDE = "UPDATE books SET status = 'hidden' WHERE id <= %s"
 RENUMBERED = "UPDATE users SET id = id + 10;"
 
 
@@ -57,7 +62,8 @@ def play(tmp_path):
                 return masked_row(row, redactor)
 
             new = NewRows([*before, *rows], mask)
-            sent = Sent("POST", f"http://localhost{url}", f"email={unique}@x.test&name=Autumn+{unique}".encode())
+            body = f"email={unique}@x.test&name=Autumn+{unique}" + "&period=01:30&action=lend_2" * (url == "/loans")
+            sent = Sent("POST", f"http://localhost{url}", body.encode())
             return Tracer(databases, new, mask, [sent], "http://localhost/").trace(rows), new, general
 
     return play
@@ -90,6 +96,12 @@ def differences(play):
         ("/me", "", EMAIL % ("", 1), EMAIL % (", rights = 477", 1), "users.rights went from 479 to 477"),
         ("/me", "", EMAIL % ("", 1), EMAIL % (", phone = ''", 1), 'users.phone went from "555 0199" to empty'),
         ("/me", "", EMAIL % ("", 1), EMAIL % (", password = 'z'", 1), "users.password went from"),
+        ("/loans", "", NEW_LOAN, LOAN % ("Autumn {u}", 90, 2.5, 2), "loans.period is 90, and was another figure"),
+        ("/loans", "", NEW_LOAN, LOAN % ("Autumn {u}", 5400, 25, 2), "loans.fee is 25.0"),
+        ("/loans", "", NEW_LOAN, LOAN % ("Other", 5400, 2.5, 2), 'loans.name is "Other", and was what was sent'),
+        ("/loans", "", NEW_LOAN * 2, LOAN % ("Autumn {u}", 5400, 2.5, 1) * 2, 'loans.user_id is #1 "Ada"'),
+        ("/go/1", "", "UPDATE loans SET fee = 3", "UPDATE loans SET fee = 3, created = datetime()", "created went"),
+        ("/hide?id=1&id=2", "", HIDE % 2, HIDE % 3, "changed rows of books that it did not name"),
         ("/me", "", EMAIL % ("", 1), EMAIL % ("", 2), 'it changed users #2 "Bo"'),
         ("/go/2", "", PUBLISH % "live", PUBLISH % "hidden", 'books.status is "hidden", and was live'),
         ("/go/2", "", "DELETE FROM books WHERE id = 2", "DELETE FROM books WHERE id = 3", 'deleted books #3 "Ulysses"'),
@@ -107,6 +119,8 @@ def test_a_fault_is_told(differences, url, earlier, recorded, replayed, told):
         ("/shelves", "", NEW_SHELF, SHELF % (0, 1, 1)),
         ("/shelves", RENUMBERED, NEW_SHELF, SHELF % (0, 0, 11)),
         ("/shelves", "DELETE FROM users WHERE id = 2;", NEW_SHELF + NOTICES, NEW_SHELF + NOTICES),
+        ("/loans", NEW_LOAN, NEW_LOAN, NEW_LOAN),
+        ("/hide", "", HIDE % 2, HIDE % 3),
         ("/add/1", PLACE % (1, 1), PLACE % (1, 1), ""),
         ("/me", "UPDATE users SET rights = 3;", EMAIL % (", rights = 479", 1), EMAIL % (", rights = 479", 1)),
         ("/me", RENUMBERED, EMAIL % ("", 1), EMAIL % ("", 11)),

@@ -233,3 +233,16 @@ async def test_a_step_on_the_checks_own_record_may_not_leave_out_its_main_row(
     statements = statements[:-1]
 
     assert reason in (await replay()).checks[0].reason
+
+
+async def test_save_leaves_out_a_new_records_id_and_the_count_of_a_list(agent, app, site, project):
+    site.route("POST /notes", lambda _: app.sql("INSERT INTO notes (id, title) VALUES (4, 'Ferns')") or {"id": 4})
+    await agent.show("""<input aria-label=Title><p role=status id=count></p><ul id=list></ul><button onclick="
+        fetch('/notes', {method: 'POST'}).then(() => { count.textContent = 'Showing 1 of 1';
+        list.innerHTML = '<li>4. Ferns <button>Pin</button>' })">Add</button>""")
+    await agent.act({"fill": "Title", "value": "Ferns"}, {"click": "Add"}, {"click": "Pin", "in": "4. Ferns"})
+
+    await agent.call("checks", action="save", path="a.check.yaml", unique=["Title"])
+
+    saved = (project / "a.check.yaml").read_text()
+    assert "*. ${title}" in saved and "Showing" not in saved

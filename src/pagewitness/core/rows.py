@@ -66,6 +66,7 @@ class TracedRow:
     own: Referent
     referents: dict[str, Referent]  # By column.
     sent: frozenset[str] = frozenset()  # The columns that have what the step's request had.
+    inputs: dict[str, str] = field(default_factory=dict)  # Of a new row: what was sent under a column's name.
 
 
 @dataclass(frozen=True, slots=True)

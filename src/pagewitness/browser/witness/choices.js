@@ -174,8 +174,8 @@ const isPlaceholder = (element) => /placeholder/i.test(attribute(element, "class
 /** Plain text stands for what can be clicked around it. @param {Element} element */
 function controlAt(element) {
   // The choice that is drawn beside a select's field stands for that field.
-  const field = isControl(element) || element.childElementCount ? null : parentOf(element)?.querySelector("input[role=combobox]");
-  if (field && isVisible(field) && shownTextsOf(field).includes(element)) return field;
+  const field = isControl(element) ? null : element.closest(":has(input[role=combobox])")?.querySelector("input[role=combobox]");
+  if (field && !holds(element, field) && isVisible(field) && shownTextsOf(field).some((each) => holds(element, each))) return field;
   let block = /** @type {Element | null} */ (element);
   for (let steps = 0; block && steps < 3; steps++, block = parentOf(block)) {
     if (isControl(block) || isClickable(block) || holdsItsOptions(block) || block.hasAttribute("aria-haspopup")) return block;

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from copy import copy
 from typing import Any
 from urllib.parse import quote, quote_plus, urlsplit
@@ -27,6 +27,7 @@ class Generaliser:
         self._templates: dict[str, str] = {}
         self._typed: set[str] = set()
         self._ids: set[str] = set()
+        self._new_ids: set[str] = set()  # Of rows that were inserted.
         self._for_patterns = False
         self.unique_names = {"unique"}  # The variables that differ in each run.
         self.assigned: set[str] = set()  # Names that the server chose, such as `Untitled1`. Patterns leave them open.
@@ -51,6 +52,9 @@ class Generaliser:
     def name_form(self, form: str, template: str) -> None:
         """For what the app makes of a variable's value."""
         self._templates[form] = template
+
+    def note_ids(self, ids: Iterable[str]) -> None:
+        self._new_ids.update(ids)
 
     def keep(self, typed: str) -> None:
         """What a step typed is the same in every run, even if it looks like an id or a date."""
@@ -85,7 +89,7 @@ class Generaliser:
             part = self._without_assigned(escape_stars(part), r"[^\s'\"“”‘’]") if self._for_patterns else part
             part = VALUE_IN_MESSAGE.sub(lambda found: found[0] if self._was_typed(found[0]) else "*", part)
             part = DAY_BEFORE_DATE.sub("", part) if self._for_patterns else part
-            return re.sub(r"(?<![\w.,])\d+(?![\w]|[.,]\d)", lambda n: "*" if n[0] in self._ids else n[0], part)
+            return _without_ids(part, self._ids)
 
         return _between_references(self.text(" ".join(seen.split())), loosen).replace(MASK, "*")
 
@@ -103,6 +107,12 @@ class Generaliser:
             return ID_IN_PATH.sub("*", part)
 
         return _between_references(self.text(path), loosen).replace(MASK, "*")
+
+    def target(self, template: str) -> str:
+        """Beside a value that only this run has, a record's id says nothing more, and is another in the next run."""
+        if self.unique_names.isdisjoint(references(template)):
+            return template
+        return _between_references(template, lambda part: _without_ids(part, self._ids | self._new_ids))
 
     def is_unique(self, seen: str) -> bool:
         """Whether no other run has this text."""
@@ -130,6 +140,10 @@ class Generaliser:
 
     def _was_typed(self, text: str) -> bool:
         return any(text in typed for typed in self._typed)
+
+
+def _without_ids(text: str, ids: set[str]) -> str:
+    return re.sub(r"(?<![\w.,])\d+(?![\w]|[.,]\d)", lambda found: "*" if found[0] in ids else found[0], text)
 
 
 def _between_references(template: str, change: Callable[[str], str]) -> str:

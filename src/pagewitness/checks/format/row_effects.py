@@ -13,8 +13,8 @@ from pydantic import BaseModel
 from pagewitness.checks.format.generalize import Generaliser
 from pagewitness.core.rows import Cell, Referent, RowChange, TracedRow
 from pagewitness.rules.rows.addressed import key_of
-from pagewitness.rules.rows.columns import is_choice, is_passing_table
-from pagewitness.rules.rows.values import is_about_now, states_set_in, text_of
+from pagewitness.rules.rows.columns import depends_on_other_rows, is_amount, is_choice, is_passing_table
+from pagewitness.rules.rows.values import is_about_now, numbers_in, states_set_in, text_of
 from pagewitness.rules.secrets import MASK
 
 SOME = "*"  # The state of a cell that has a value, but perhaps another in each run.
@@ -35,7 +35,9 @@ class RecordedReferent(BaseModel):
 class RecordedCell(BaseModel):
     state: str = SOME  # Or else empty, a flag or a choice.
     was: str | None = None  # The state before, if the step changed the cell.
-    digest: str = ""  # Of what is no state, in a changed row.
+    digest: str = ""  # Of what is no state: in a changed row, or a figure that was worked out from `input`.
+    input: str | None = None  # As `input_for` gives it.
+    is_sent: bool = False  # It is unique, and is what the request had.
     refers_to: RecordedReferent | None = None
 
 
@@ -96,8 +98,18 @@ def _cell(traced: TracedRow, column: str, general: Generaliser) -> RecordedCell:
         cell.refers_to = recorded_referent(referent, text_of(value), general)
     elif cell.state == SOME and value != MASK and not is_about_now(value):
         digest = digest_of(text_of(value), general)
-        cell.digest = digest if row.kind == "changed" or digest == UNIQUE else ""
+        cell.input, cell.is_sent = input_for(traced, column), digest == UNIQUE and column in traced.sent
+        cell.digest = digest if row.kind == "changed" or digest == UNIQUE or cell.input is not None else ""
     return cell
+
+
+def input_for(traced: TracedRow, column: str) -> str | None:
+    """A digest of what a new row's figure follows from. None if the same request need not give the same figure."""
+    is_figure = traced.row.kind == "inserted" and numbers_in(text_of(traced.row.after[column]))
+    if not is_figure or depends_on_other_rows(column) or not (column in traced.inputs or is_amount(column)):
+        return None
+    figures = (text for text in traced.inputs.values() if numbers_in(text))
+    return _digest(traced.inputs.get(column) or " ".join(figures))
 
 
 def has_changed(row: RowChange, column: str) -> bool:

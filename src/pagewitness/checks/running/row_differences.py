@@ -16,13 +16,14 @@ from pagewitness.checks.format.row_effects import (
     RecordedRow,
     digest_of,
     has_changed,
+    input_for,
     plain,
     recorded_referent,
 )
 from pagewitness.core.rows import Cell, Referent, RowChange, TracedRow
 from pagewitness.core.text import count_of, one_line, quote
 from pagewitness.rules.rows.addressed import count_alike, key_of
-from pagewitness.rules.rows.columns import depends_on_other_rows, is_choice, names_a_person
+from pagewitness.rules.rows.columns import depends_on_other_rows, is_choice, is_time_of_creation, names_a_person
 from pagewitness.rules.rows.tracing import NewRows, name_in
 from pagewitness.rules.rows.values import is_about_now, is_opaque, text_of
 from pagewitness.rules.secrets import MASK
@@ -114,8 +115,11 @@ class RowComparison:
                 if self._is_another(referent, other, key, is_owner=is_owner):
                     told = f"{table}.{one_line(column, 60)} is {_called(other, key)}"
                     yield f"another record: {told}, not the one that it was {_THEN}"
+        for column, cell in was.written.items():
+            if cell.is_sent and (text := text_of(row.written.get(column))) and not self.general.is_unique(text):
+                yield _other_value(row, column, "what was sent")
         if was.kind == row.kind == "inserted":
-            yield from self._compare_inserted(was, row)
+            yield from self._compare_inserted(was, now)
         elif was.kind == row.kind == "changed" and not _began_elsewhere(was, row):
             yield from self._compare_changed(was, now)
 
@@ -129,13 +133,16 @@ class RowComparison:
             return False
         return bool(was.named_by or (is_owner and was.name and now.name))
 
-    def _compare_inserted(self, was: RecordedRow, row: RowChange) -> Iterator[str]:
-        changed = [one.row.after for one in self.seen if one.row.kind == "changed"]
+    def _compare_inserted(self, was: RecordedRow, now: TracedRow) -> Iterator[str]:
+        row, changed = now.row, [one.row.after for one in self.seen if one.row.kind == "changed"]
         for column, cell in was.cells.items():
             # A table of history repeats what the changed record has.
             is_copy = any(column in cells and cells[column] == row.after.get(column) for cells in changed)
             if column in row.after and not (is_copy or depends_on_other_rows(column)):
                 yield from _other_state(row, column, cell)
+                has_same_input = cell.input is not None and cell.input == input_for(now, column)
+                if has_same_input and cell.digest != digest_of(text_of(row.after[column]), self.general):
+                    yield _other_value(row, column, "another figure")
 
     def _compare_changed(self, was: RecordedRow, now: TracedRow) -> Iterator[str]:
         row = now.row
@@ -157,7 +164,9 @@ class RowComparison:
             return not self._is_another(cell.refers_to, referent, text_of(value), is_owner=True)
         if cell.state != SOME or not plain(value):
             return cell.state == plain(value)
-        return is_about_now(value) or (value != MASK and cell.digest == digest_of(text_of(value), self.general))
+        if is_about_now(value):
+            return not is_time_of_creation(column)
+        return value != MASK and cell.digest == digest_of(text_of(value), self.general)
 
     def _extras(self) -> Iterator[str]:
         for was in (was for was in self.recorded if was.is_alone):
@@ -172,11 +181,23 @@ class RowComparison:
                 is_many = self.is_of_one and count_alike(own[0].row, [now.row for now in self.seen]) > 0
             if is_many:
                 yield f"other rows too: it {was.kind} several rows of {one_line(was.table, 60)}, and one {_THEN}"
+        yield from self._unnamed()
         tables = {was.table for was in self.recorded}
         edited = {was.table for was in self.recorded if was.kind == "changed" and was.is_alone and self.is_of_one}
         for now in (now for now in self.seen if now.row.kind == "deleted" and now.row.table not in tables):
             if _is_link(now) and any(referent.table in edited for referent in now.referents.values()):
                 yield f"other rows too: it deleted links in {one_line(now.row.table, 60)}, and none {_THEN}"
+
+    def _unnamed(self) -> Iterator[str]:
+        """An action on the ticked records of a list wrote those alone."""
+        several = [was for was in self.recorded if was.kind != "inserted" and not (was.is_alone and self.is_of_one)]
+        for table, kind in {(was.table, was.kind): None for was in several}:
+            if all(was.own.named_by for was in several if (was.table, was.kind) == (table, kind)):
+                rows = [now for now in self.seen if (now.row.table, now.row.kind) == (table, kind)]
+                others = [now.row for now in rows if not now.own.named_by]
+                if any(count_alike(now.row, others) for now in rows if now.own.named_by):
+                    told = f"it {kind} rows of {one_line(table, 60)} that it did not name"
+                    yield f"other rows too: {told}, and none {_THEN}"
 
 
 def no_row(done: str, table: str, count: int = 1) -> str:
@@ -219,8 +240,11 @@ def _differs(state: str, cell: Cell, column: str) -> bool:
 
 def _other_state(row: RowChange, column: str, cell: RecordedCell) -> Iterator[str]:
     if _differs(cell.state, row.after[column], column):
-        then = "had a value" if cell.state == SOME else f"was {cell.state or 'empty'}"
-        yield f"stored differently: {_place(row, column)} is {_told(row.after[column])}, and {then} {_THEN}"
+        yield _other_value(row, column, "not empty" if cell.state == SOME else cell.state or "empty")
+
+
+def _other_value(row: RowChange, column: str, then: str) -> str:
+    return f"stored differently: {_place(row, column)} is {_told(row.after[column])}, and was {then} {_THEN}"
 
 
 def _lasting(now: TracedRow) -> dict[str, Cell]:

@@ -26,9 +26,11 @@ from pagewitness.core.facts import StepRecord
 from pagewitness.core.files import path_from
 from pagewitness.core.requests import short_url
 from pagewitness.core.steps import Step
+from pagewitness.core.targets import parse_target
 from pagewitness.core.text import fold, one_line, quote, quote_pattern
 from pagewitness.core.traits import Trait
 from pagewitness.rules.addresses import origin_of
+from pagewitness.rules.rows.addressed import key_of
 from pagewitness.rules.secrets import Redactor
 
 
@@ -118,6 +120,7 @@ class _Drafter:
         self.entries.append(Entry(step, f"when saved: {trouble}" if trouble else "", record))
         self.lock.steps.append(recorded(step.to_data(), record, self.general))
         self._stored.note(record)
+        self.general.note_ids(key_of(row) for row in record.rows if row.kind == "inserted")
         title = one_line(f"{step.verb} {step.subject}", 80)
         if record.failure:
             self.notes.append(
@@ -201,6 +204,9 @@ class _Drafter:
         if not step.has(Trait.KEYWORD):
             texts["subject"] = step.subject
         changed: dict[str, Any] = {key: self._template(text) for key, text in texts.items() if text}
+        for key in changed.keys() & {"within", "to", "subject" if step.spec.takes == "target" else "into"}:
+            if parse_target(changed[key]).kind in ("text", "role"):
+                changed[key] = self.general.target(changed[key])
         return replace(step, **changed)
 
     def _template(self, text: str) -> str:

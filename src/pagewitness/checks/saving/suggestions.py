@@ -19,6 +19,7 @@ from pagewitness.rules.words.messages import claims_success, is_under_way, may_b
 
 _MAX_REQUESTS = 2
 _MAX_MESSAGE_LENGTH = 200
+_PART_OF_A_LIST = re.compile(r"\d (?:of|/) \d")  # "Showing 1 to 3 of 3" tells of all the data, and not of the step.
 _QUESTION = re.compile(r"\?(?=\s|$)|？")
 
 
@@ -106,6 +107,8 @@ def _last_word(record: StepRecord, *, wrote: bool) -> Message | None:
     if message is None or len(text := message.text) > _MAX_MESSAGE_LENGTH or not re.search(r"[^\W\d]", text):
         return None
     if is_under_way(text) or _QUESTION.search(text) or record.step.has(Trait.LOADS | Trait.BROWSES):
+        return None
+    if _PART_OF_A_LIST.search(text) and not claims_success(text):
         return None
     if wrote or claims_success(text):
         return message

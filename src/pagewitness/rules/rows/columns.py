@@ -14,6 +14,8 @@ _RELATIVE = set(
         "rght depth level old prev previous before from first last latest next default primary current changed changes"
     )
 )
+_AMOUNTS = set(singular("total subtotal amount price cost tax vat fee discount cents"))
+_BEGINNINGS = set(singular("created creation inserted joined"))
 _PEOPLE = set(singular("user owner author creator poster by"))
 _PASSING = set(singular("queue job celery outbox cache lock ormq"))
 
@@ -31,6 +33,14 @@ def depends_on_other_rows(column: str) -> bool:
     """`order_id` and `order_status` are about an order, and `sort_order` is not."""
     words = _words(column)
     return bool(_RELATIVE.intersection(words[1:] if words[0:1] == ["order"] and words[1:] else words))
+
+
+def is_amount(column: str) -> bool:
+    return bool(_AMOUNTS.intersection(_words(column)[-1:]))
+
+
+def is_time_of_creation(column: str) -> bool:
+    return bool(_BEGINNINGS.intersection(_words(column)))
 
 
 def names_a_person(name: str) -> bool:

@@ -15,6 +15,7 @@ from pagewitness.rules.secrets import is_secret_name
 
 _MAX_BODY_BYTES = 5_000_000
 _MAX_FIELDS = 500
+_CODED_ID = re.compile(r"[A-Za-z/][\w/:-]{0,100}[_:/-](\d{1,18})/?")
 _MIN_PART = 6  # A shorter text is part of another by chance.
 
 
@@ -43,6 +44,11 @@ class Field:
     @property
     def is_secret(self) -> bool:
         return bool(self.typed and self.typed.is_secret) or is_secret_name(self.title)
+
+    @property
+    def coded_id(self) -> str:
+        """The 3 of `assign_3`, `user:3` or `/api/users/3/`."""
+        return found[1] if (found := _CODED_ID.fullmatch(self.value)) else ""
 
     def fits(self, column: str) -> bool:
         names = {_plain(self.title), _plain(self.typed.label) if self.typed else ""} - {""}

@@ -107,7 +107,9 @@ class Tracer:
         named_by = () if row.kind == "inserted" else self._places(row.table, "", key_of(row), "")
         referents = {column: self._referent(column, table, key) for column, table, key in references}
         sent = frozenset(column for column, cell in masked.after.items() if self._was_sent(column, cell))
-        return TracedRow(masked, Referent(row.table, name, self._new.has(row), named_by), referents, sent)
+        plain = [field for field in self._fields if not field.is_secret] if row.kind == "inserted" else []
+        inputs = {column: field.value for column in row.after for field in plain if field.fits(column)}
+        return TracedRow(masked, Referent(row.table, name, self._new.has(row), named_by), referents, sent, inputs)
 
     def _referent(self, column: str, table: Table | None, key: str) -> Referent:
         within = table.name if table else ""
@@ -126,7 +128,8 @@ class Tracer:
         for field in self._fields:
             words = singular(field.title)
             is_for_it = field.fits(column) or _ID_FIELD.search(field.title) or words == singular(table)[-len(words) :]
-            if (is_for_it and field.value == key) or (name and whole_name.search(fold(field.value))):
+            has_key = (is_for_it and field.value == key) or field.coded_id == key
+            if (key and has_key) or (name and whole_name.search(fold(field.value))):
                 places.append(f"field {field.title}")
         return tuple(dict.fromkeys(places))
 
