@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 from typing import Any
 
 from pagewitness.core.errors import Code
@@ -286,8 +286,9 @@ def describe_download(download: Download) -> str:
 
 def record_data(record: StepRecord) -> dict[str, Any]:
     """The record as JSON data, for `--json` and the HTTP API."""
-    data = asdict(replace(record, hit=None, drop=None, scope=None))
+    data = asdict(replace(record, hit=None, drop=None, scope=None, writes=[], sent=[], traced_rows=[], revealed=None))
     del (
+        data["traced_rows"],
         data["secret"],
         data["writes"],
         data["sent"],
@@ -300,7 +301,9 @@ def record_data(record: StepRecord) -> dict[str, Any]:
     )
     for finding in data["findings"]:
         finding["mark"] = ", ".join(finding.pop("flags"))
-    hit = record.hit and {key: value for key, value in asdict(record.hit).items() if key != "fingerprint"}
+    hit = record.hit and {
+        one.name: getattr(record.hit, one.name) for one in fields(record.hit) if one.name != "fingerprint"
+    }
     return {
         **data,
         "step": masked(record).to_data(),

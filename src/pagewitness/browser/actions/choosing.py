@@ -65,7 +65,7 @@ async def select(attempt: Attempt) -> None:
         if facts["field"]["kind"] != "select":
             drawn = await _drawn_select(attempt, element)
             return None
-        await pointer.aim(attempt, element, press=False)
+        await pointer.aim(attempt, element, press=False, next=[calls.LabelsToChoose(values, handle=element.handle)])
         chosen = await attempt.ask(element, calls.LabelsToChoose(values=values))
         was_delivered, attempt.delivered = attempt.delivered, True
         try:

@@ -53,7 +53,9 @@ async def fill(attempt: Attempt) -> None:
 
 async def fill_with(attempt: Attempt, value: str) -> None:
     async def prepare() -> tuple[Element, Field]:
-        element, field = await field_at(attempt, attempt.step.subject)
+        # Most fields can be focused on the trip that finds them. A picker has to be seen shut first.
+        at_once = [] if attempt.secrets or _MOMENT.fullmatch(value) else [calls.FocusPlainField(attempt.since)]
+        element, field = await field_at(attempt, attempt.step.subject, *at_once)
         if field["kind"] in _OTHER_VERBS or not field["kind"]:
             verb = _OTHER_VERBS.get(field["kind"]) or ("select" if element.facts["role"] == "combobox" else "")
             hint = f"Use {terms().verb(verb)}." if verb else "Name the field itself."
@@ -63,7 +65,8 @@ async def fill_with(attempt: Attempt, value: str) -> None:
         admit_text(attempt, element, field, value)
         if field["kind"] == "text" and (_MOMENT.fullmatch(value) or _is_drawn_number(element, field)):
             await element.document.call(calls.NoteTexts())
-        if field["kind"] != "segments":
+        is_focused = at_once and field["kind"] == "text" and await attempt.ask(element, at_once[0])
+        if field["kind"] != "segments" and not is_focused:
             await focus_field(attempt, element, field, "all")
         return element, field
 

@@ -28,8 +28,8 @@ SECONDS_PER_KEY = 0.1
 _BETWEEN_TAGS = re.compile(r"[,;，]| $")
 
 
-async def field_at(attempt: Attempt, target: str) -> tuple[Element, Field]:
-    found = await attempt.element(target, "fill", calls.FieldIn())
+async def field_at(attempt: Attempt, target: str, *next: calls.ElementCall[object]) -> tuple[Element, Field]:
+    found = await attempt.element(target, "fill", calls.FieldIn(), *next)
     facts = await attempt.ask(found, calls.FieldIn())
     return Element(found.document, facts), facts["field"]
 

@@ -54,7 +54,8 @@ async def click(attempt: Attempt) -> None:
     clicks, button = step.clicks or 1, cast(pointer.Button, step.button or "left")
 
     async def once() -> None:
-        element = await attempt.element(step.subject, "click")
+        is_plain = not (step.keys or parse_target(step.subject).point)
+        element = await attempt.element(step.subject, "click", *[pointer.aim_call(attempt)] * is_plain)
         if element.facts["role"] == "option" and await attempt.ask(element, calls.IsNativeOption()):
             raise Refused(f"{element} belongs to a native select.", hint=f"Use {terms().verb('select')} on that.")
         async with _holding(attempt):

@@ -31,11 +31,15 @@ def admit_clicks(attempt: Attempt, clicks: int) -> None:
         refuse_in_firefox(attempt, "make a double or triple click")
 
 
+def aim_call(attempt: Attempt, *, usable: bool = True, press: bool = True, is_item: bool = False) -> calls.Aim:
+    """Fields and tick boxes are pressed too, but only what a `click` or a menu's item brings up is recorded."""
+    reveals = attempt.step.verb == "click" or is_item
+    return calls.Aim(usable, press, attempt.since, _words_asked(attempt), reveals=reveals)
+
+
 async def aim(attempt: Attempt, element: Element, *, usable: bool = True, press: bool = True, next: Next = ()) -> Point:
     """Where in the tab the pointer reaches the element, scrolling as needed."""
-    # Fields and tick boxes are pressed too, but only what a `click` or a menu's item brings up is recorded.
-    reveals = attempt.step.verb == "click" or element.facts["role"] == "menuitem"
-    call = calls.Aim(usable, press, attempt.since, _words_asked(attempt), reveals=reveals)
+    call = aim_call(attempt, usable=usable, press=press, is_item=element.facts["role"] == "menuitem")
     spot = await attempt.ask(element, call, next=() if element.document.parent else next)
     if (start := spot["start"]) and element.document is attempt.tab.main:
         await attempt.tab.guard(attempt.tab.page.mouse.move(start["x"] + 0.5, start["y"]), navigation=False)

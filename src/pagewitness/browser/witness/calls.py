@@ -362,6 +362,12 @@ class Focus(ElementCall[bool]):
     select: Selection
 
 
+class FocusPlainField(ElementCall[bool]):
+    """Aims at an ordinary text field, and selects its text. False, with nothing done, for any other element."""
+
+    since: float
+
+
 class InsertText(Call[None]):
     text: str
 

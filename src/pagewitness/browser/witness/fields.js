@@ -35,6 +35,9 @@ export function kindOfField(element) {
   return checkedState(element) !== null ? "check" : roleOf(element) === "slider" ? "slider" : "";
 }
 
+/** @param {Element} element */
+export const isPlainField = (element) => element.matches("input, textarea") && kindOfField(element) === "text" && roleOf(element) !== "spinbutton" && !isReadOnly(element);
+
 /** Which keys the page would miss if the text came without any. @param {Element} element @returns {Field["keys"]} */
 function keysHeardBy(element) {
   if (element.localName !== "input" && element.localName !== "textarea") return "";

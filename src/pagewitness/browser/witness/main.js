@@ -13,7 +13,7 @@ import { run } from "./data.js";
 import { detailsOf, purposeOf } from "./details.js";
 import { adoptRoot, attribute, box, focused, forget, holds, queryAll, style } from "./dom.js";
 import { notePage, wasInVain } from "./drags.js";
-import { blur, chooseOptions, copySelection, fieldIn, focus, holdForm, insertText, labelsToChoose, paste, readField, replaceLines, setField, valueToSet } from "./fields.js";
+import { blur, chooseOptions, copySelection, fieldIn, focus, holdForm, insertText, isPlainField, labelsToChoose, paste, readField, replaceLines, setField, valueToSet } from "./fields.js";
 import { candidates } from "./fingerprint.js";
 import { hydration } from "./frameworks.js";
 import { Refusal, documentId, elementOf, handleOf, identityOf } from "./handles.js";
@@ -43,7 +43,7 @@ import { ownWork, stoppedWorkAge } from "./workload.js";
 
 const parse = JSON.parse;
 // These run the page's listeners, so their time may be the app's.
-const SENDS_EVENTS = new Set(["focus", "blur", "copySelection", "replaceLines", "insertText", "paste", "setField", "chooseOptions", "pickOption", "personPastes"]);
+const SENDS_EVENTS = new Set(["focus", "focusPlainField", "blur", "copySelection", "replaceLines", "insertText", "paste", "setField", "chooseOptions", "pickOption", "personPastes"]);
 
 /** A page whose first tag has not come has no root, and reads as empty. */
 const rootOf = () => document.documentElement ?? document.createElement("html");
@@ -120,6 +120,12 @@ const calls = {
     return element && element !== document.body ? { ...brief(element), field: readField(element) } : null;
   },
   readField: ({ handle }) => readField(elementOf(handle)),
+  focusPlainField({ handle, since }) {
+    const element = elementOf(handle);
+    if (!isPlainField(element)) return false;
+    ownWork(() => aim({ handle, usable: true, press: false, words: "", reveals: false, since }, brief));
+    return focus(element, "all");
+  },
   focus: ({ handle, select }) => focus(elementOf(handle), select),
   insertText: ({ text }) => insertText(text),
   valueToSet: ({ handle, value }) => valueToSet(elementOf(handle), value),

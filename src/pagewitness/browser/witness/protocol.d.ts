@@ -114,6 +114,7 @@ export interface Calls {
   readField: { given: { handle: string }; answer: Field };
   sliderValue: { given: { handle: string }; answer: number | null };
   focus: { given: { handle: string; select: "all" | "end" | "none" }; answer: boolean };
+  focusPlainField: { given: { handle: string; since: number }; answer: boolean };
   insertText: { given: { text: string }; answer: void };
   paste: { given: { text: string }; answer: boolean };
   valueToSet: { given: { handle: string; value: string }; answer: string };

@@ -151,6 +151,8 @@ class Redactor:
     def data(self, value: Data, name: str = "", *, is_inside: bool = False) -> Data:
         """A copy of JSON-like data with every text in it redacted. `name` is what the value goes by."""
         result: Any = value
+        if not value and isinstance(value, str | list | None):
+            return cast(Data, [] if isinstance(value, list) else value)
         if isinstance(value, str):
             is_hidden = is_secret(name, value) or (is_inside and is_secret_inside(name, value))
             result = MASK if is_hidden and value not in self._own else self.text(value)
