@@ -139,5 +139,5 @@ def digest_of(text: str, general: Generaliser) -> str:
 
 
 def _digest(text: str) -> str:
-    """Long enough to tell two texts apart, and too short to give one away."""
+    """Long enough to tell two texts apart, and shared by too many to spell one out."""
     return f"{zlib.crc32(text.encode(errors='replace')) & 0xFFFF:04x}" if text else ""

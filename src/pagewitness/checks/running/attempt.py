@@ -23,7 +23,7 @@ from pagewitness.checks.running.logins import Logins, Saved
 from pagewitness.checks.running.options import Options
 from pagewitness.checks.running.outcome import details_of, fill_in_result
 from pagewitness.checks.running.plan import Job, base_url_of
-from pagewitness.checks.running.recorded_rows import hold_to_recorded_rows
+from pagewitness.checks.running.rows.hold import hold_to_recorded_rows
 from pagewitness.checks.running.schedule import must_run_alone, turn
 from pagewitness.checks.running.snapshots import StepSnapshots
 from pagewitness.checks.running.verdict import Phase, Played, excuse_problems, judge

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from pagewitness.core.rows import RowChange, Table
 from pagewitness.rules.rows.values import day_of, singular, text_of
@@ -26,10 +26,11 @@ def referred_tables(table: Table, tables: Sequence[Table]) -> dict[str, Table | 
     return found
 
 
-def is_link(row: RowChange) -> bool:
-    """It only joins two records, as a tag to a post."""
-    others = (cell for name, cell in row.cells.items() if name not in row.key and not _REFERENCE.search(name))
-    return sum(bool(_REFERENCE.search(name)) for name in row.cells) == 2 and all(map(day_of, others))
+def is_link(row: RowChange, known: Collection[str] = ()) -> bool:
+    """It only joins two records, as a tag to a post. `known` columns are references, whatever their names."""
+    references = {name for name in row.cells if name in known or _REFERENCE.search(name)}
+    others = (cell for name, cell in row.cells.items() if name not in row.key and name not in references)
+    return len(references) == 2 and all(map(day_of, others))
 
 
 def refers_to(row: RowChange, other: RowChange) -> bool:

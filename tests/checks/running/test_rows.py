@@ -9,7 +9,10 @@ from pagewitness.app.data.watch import Databases
 from pagewitness.checks.format.generalize import Generaliser
 from pagewitness.checks.format.lock import Effects
 from pagewitness.checks.format.row_effects import recorded_rows
-from pagewitness.checks.running.row_differences import RowComparison
+from pagewitness.checks.running.rows.cells import other_cells
+from pagewitness.checks.running.rows.comparison import Comparison
+from pagewitness.checks.running.rows.extra import extra_rows
+from pagewitness.checks.running.rows.missing import missing_rows
 from pagewitness.core.facts import Sent
 from pagewitness.rules.rows.secrets import masked_row
 from pagewitness.rules.rows.tracing import NewRows, Tracer
@@ -75,8 +78,8 @@ def differences(play):
         traced, _, general = play("aaaa1111", url, recorded, earlier)
         lock = Effects(written=recorded_rows(traced, general)).model_dump_json(exclude_defaults=True)
         seen, new, general = play("bbbb2222", url, replayed, earlier, data)
-        comparison = RowComparison(Effects.model_validate_json(lock).written, seen, new, general, is_of_one=True)
-        return [*comparison.missing(), *comparison.differences()]
+        comparison = Comparison(Effects.model_validate_json(lock).written, seen, new, general, is_of_one=True)
+        return [*missing_rows(comparison), *other_cells(comparison), *extra_rows(comparison)]
 
     return differences
 
@@ -92,6 +95,7 @@ def differences(play):
         ("/shelves", "", NEW_SHELF + NOTICES, NEW_SHELF, "no row was inserted in notices"),
         ("/add/1", NEW_SHELF, PLACE % (1, 2), PLACE % (2, 2), 'placed.book_id is #2 "Emma"'),
         ("/add/1", NEW_SHELF, PLACE % (1, 2), PLACE % (1, 1), 'placed.shelf is #1 "Old"'),
+        ("/add/1/3", NEW_SHELF.replace("Autumn", "May") * 2, PLACE % (1, 3), PLACE % (1, 2), "placed.shelf is #2"),
         ("/add/1/3", NEW_SHELF, PLACE % (1, 2) + PLACE % (3, 2), PLACE % (1, 2), "fewer rows: 1 row inserted"),
         ("/me", "", EMAIL % ("", 1), EMAIL % (", rights = 477", 1), "users.rights went from 479 to 477"),
         ("/me", "", EMAIL % ("", 1), EMAIL % (", phone = ''", 1), 'users.phone went from "555 0199" to empty'),

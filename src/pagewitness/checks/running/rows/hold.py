@@ -8,7 +8,10 @@ from dataclasses import replace
 
 from pagewitness.checks.format.generalize import Generaliser
 from pagewitness.checks.format.lock import Effects
-from pagewitness.checks.running.row_differences import RowComparison, no_row
+from pagewitness.checks.running.rows.cells import other_cells
+from pagewitness.checks.running.rows.comparison import Comparison
+from pagewitness.checks.running.rows.extra import extra_rows
+from pagewitness.checks.running.rows.missing import missing_rows, no_row, states_to_look_up
 from pagewitness.core.facts import Finding, StepRecord
 from pagewitness.rules.allow import is_excused
 from pagewitness.rules.rows.mistaken import is_about_a_record
@@ -44,11 +47,13 @@ async def _differences(record: StepRecord, recorded: Effects, session: Session, 
     while tables := await server.tables_in_view(record):
         written = [row for row in recorded.written if row.table in tables]
         seen, earlier = await server.traced_around(record)
-        comparison = RowComparison(written, seen, server.new_rows(), general, is_of_one)
-        unset = [table for table, cells in comparison.idle() if not await server.has_cells(record, table, cells)]
-        missing = problems([*comparison.missing(earlier), *(no_row("written", table) for table in unset)])
+        comparison = Comparison(written, seen, server.new_rows(), general, is_of_one)
+        unset = [
+            table for table, cells in states_to_look_up(comparison) if not await server.has_cells(record, table, cells)
+        ]
+        missing = problems([*missing_rows(comparison, earlier), *(no_row("written", table) for table in unset)])
         if not missing or time.monotonic() >= end:
-            return [*missing, *problems(list(comparison.differences()))]
+            return [*missing, *problems([*other_cells(comparison), *extra_rows(comparison)])]
         await asyncio.sleep(_PAUSE)
         await server.read(record)
     return []
