@@ -90,3 +90,17 @@ async def test_a_diagrams_label_is_pressed_through_its_shape_and_an_icon_goes_by
 
     assert 'button "Undo"' in reply
     assert (await agent.act({"click": "Calc"}, {"expect_title": "Hit"})).startswith("OK")
+
+
+async def test_a_component_with_the_disabled_attribute_is_disabled(agent):
+    await agent.show("<x-button role=button disabled=true>Redo</x-button><x-button role=button disabled=false>Undo")
+    states = [{"expect": "Redo", "state": "disabled"}, {"expect": "Undo", "state": "enabled"}]
+
+    assert (await agent.act(*states)).startswith("OK")
+
+
+async def test_a_drag_to_a_point_says_where_the_shape_is_now(agent):
+    await agent.show("""<div id=shape style="position: fixed; left: 0; top: 0; width: 40px; height: 40px">A</div>
+        <script>onpointerup = ({x, y}) => shape.style.translate = `${x - 20}px ${y - 20}px`</script>""")
+
+    assert "it is now at 300,200" in await agent.act({"drag": "css=#shape", "to": "at=300,200"})

@@ -22,6 +22,8 @@ from pagewitness.core.targets import parse_target
 from pagewitness.core.terms import terms
 from pagewitness.core.text import fold, quote, quote_name
 
+_CHOICES = ("option", "radio", "menuitemradio", "menuitemcheckbox", "treeitem")
+
 
 class _Gone(Refused):
     """The control is no longer in the page."""
@@ -58,7 +60,9 @@ class DrawnSelect:
         if (now := await read_again(self.attempt, self.control, calls.ReadChoice(""))) is None:
             return
         self.control = Element(self.control.document, now["control"])
-        if self._is_menu(values[-1]) and not self._shows(now, values[-1]) and await self._has_acted(values[-1]):
+        last = values[-1]
+        is_menu = self._is_menu(last) or await self._opened_a_modal(last, is_open=now["isOpen"])
+        if is_menu and not self._shows(now, last) and await self._has_acted(last):
             note_action(self.attempt, ", ".join(now["shown"]))
             return
         try:
@@ -89,9 +93,22 @@ class DrawnSelect:
 
     def _is_menu(self, value: str) -> bool:
         """A button that shows one of its options is a select, whatever its markup says."""
-        is_item = value in self._picked and self._picked[value]["isAction"] and value not in self._branches
-        is_button = self.control.facts["role"] != "combobox"
-        return is_item and is_button and not any(is_listed(name, self.before["shown"]) for name in self._names)
+        if value not in self._picked or value in self._branches or self.control.facts["role"] == "combobox":
+            return False
+        option, is_icon = self._picked[value], self.before["isIcon"]
+        if any((is_among if is_icon else is_listed)(name, self.before["shown"]) for name in self._names):
+            return False
+        return option["isAction"] or (is_icon and option["role"] not in _CHOICES)
+
+    async def _opened_a_modal(self, value: str, *, is_open: bool) -> bool:
+        """An item that could be ticked may ask for details first."""
+        if value not in self._picked or not self._picked[value]["role"].startswith("menuitem") or is_open:
+            return False
+        try:
+            await self.control.call(calls.Aim(usable=False, press=False, since=self.attempt.since))
+        except Objection as objection:
+            return objection.why == "covered"
+        return False
 
     async def _has_acted(self, value: str) -> bool:
         """A menu that stays open, as one of switches does, is closed. What an item opened is left as it is."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import math
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -149,6 +150,7 @@ async def drag(attempt: Attempt) -> None:
     grip = _Grip(attempt, (x, y), pointer.has_touch(attempt) and not await attempt.ask(source, calls.IsDraggable()))
     try:
         end = parse_target(to).point or await _point_on(attempt, goal)
+        middle = await _point_on(attempt, source)
         await source.document.call(calls.NotePage())
         await grip.press(source)
         await grip.move((x + (6 if end[0] >= x else -6), y + (6 if end[1] >= y else -6)), 2)
@@ -167,6 +169,16 @@ async def drag(attempt: Attempt) -> None:
     # A point may be meant to draw or to select text, and two documents may each hold half of the result.
     if source.document is goal.document and not any(parse_target(end).point for end in (attempt.step.subject, to)):
         await _read_drag_back(attempt, source, goal)
+    elif not parse_target(attempt.step.subject).point:
+        await _note_move(attempt, source, middle)
+
+
+async def _note_move(attempt: Attempt, source: Element, start: pointer.Point) -> None:
+    """The outline has no places, so it would show nothing of a shape that was moved."""
+    with suppress(Objection, Replaced, Interrupted):
+        await attempt.settle()
+        if math.dist(middle := await _point_on(attempt, source), start) > 2:
+            attempt.record.notes.append(f"it is now at {middle[0]:.0f},{middle[1]:.0f}")
 
 
 async def _read_drag_back(attempt: Attempt, source: Element, goal: Element) -> None:

@@ -172,6 +172,7 @@ class Choice(TypedDict):
     takesEscape: bool  # The key would not close a dialog around it.
     text: str  # In its own text field.
     shown: list[str]
+    isIcon: bool  # It shows no words.
     isPlaceholder: bool
     around: list[str]
     names: list[str]  # Of the options that are drawn.

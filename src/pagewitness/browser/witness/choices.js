@@ -206,6 +206,7 @@ export function readChoice(element, value, brief) {
     takesEscape: !isInDialog || (!!focus && floats(focus, control)),
     text: control.localName === "input" ? /** @type {HTMLInputElement} */ (control).value : "",
     shown: shown.length || isList ? wordsOf(shown) : [attribute(control, "title")].filter(Boolean), // An icon may stand for the choice.
+    isIcon: !shown.length && !isList && control.localName !== "input",
     isPlaceholder: shown.some(isPlaceholder),
     around: Array.from(new Set([...wordsOf(around), ...around.map(textOf)])).slice(0, MAX_NAMES),
     names: options.slice(0, MAX_NAMES).map((each) => linesIn(each)[0] ?? nameOf(each)),

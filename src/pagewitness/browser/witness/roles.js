@@ -158,7 +158,10 @@ export function takesText(element) {
 
 /** @param {Element} element */
 export const isDisabled = (element) =>
-  element.matches(":disabled") || !!nearest(element, (each) => each.getAttribute("aria-disabled") === "true");
+  element.matches(":disabled") || !!nearest(element, (each) => each.getAttribute("aria-disabled") === "true" || isDisabledComponent(each));
+
+/** The browser heeds the attribute only on its own controls. @param {Element} element */
+const isDisabledComponent = (element) => element.localName.includes("-") && /^(|true|disabled)$/.test(element.getAttribute("disabled") ?? "false");
 
 /** @param {Element} element */
 export const isReadOnly = (element) =>
