@@ -56,6 +56,7 @@ class Referent:
     name: str = ""  # Its title, or else its first text.
     is_new: bool = False  # It was inserted during this session.
     named_by: tuple[str, ...] = ()  # The places in the step's requests that have its id or its name.
+    is_guess: bool = False  # Its table is known only by an equal id.
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,6 +14,7 @@ from pagewitness.checks.running.rows.comparison import Comparison
 from pagewitness.checks.running.rows.extra import extra_rows
 from pagewitness.checks.running.rows.missing import missing_rows
 from pagewitness.core.facts import Sent
+from pagewitness.core.rows import RowChange
 from pagewitness.rules.rows.secrets import masked_row
 from pagewitness.rules.rows.tracing import NewRows, Tracer
 from pagewitness.rules.secrets import Redactor
@@ -26,6 +27,8 @@ INSERT INTO loans VALUES (1, 'Old', 1, 1, '2020-01-01 10:00', 1);
 CREATE TABLE shelves (id INTEGER PRIMARY KEY, name TEXT, public INT, position INT, owner INT REFERENCES users);
 CREATE TABLE placed (id INTEGER PRIMARY KEY, book_id INT, shelf INT REFERENCES shelves);
 CREATE TABLE notices (id INTEGER PRIMARY KEY, user_id INT, shelf INT REFERENCES shelves);
+CREATE TABLE post_topics (linkid INT, nodeid INT);
+CREATE TABLE posts (id INTEGER PRIMARY KEY, author INT, reader INT, retired INT);
 INSERT INTO users VALUES (1, 'Ada', 'a@x.test', 479, '555 0199', 'x'), (2, 'Bo', 'b@x.test', 1, '', 'y');
 INSERT INTO books VALUES (1, 'Dune', 'draft', NULL), (2, 'Emma', 'draft', NULL), (3, 'Ulysses', 'live', NULL);
 INSERT INTO shelves VALUES (1, 'Old', 0, 0, 1);
@@ -39,6 +42,8 @@ PUBLISH = "UPDATE books SET status = '%s' WHERE id = 2;"
 LOAN = "INSERT INTO loans VALUES (NULL, '%s', %s, %s, datetime(), %s);"
 NEW_LOAN = LOAN % ("Autumn {u}", 5400, 2.5, 2)
 HIDE = "UPDATE books SET status = 'hidden' WHERE id <= %s"
+TOPIC = "INSERT INTO post_topics VALUES (%s, 1);"
+POST = "INSERT INTO posts VALUES (1, %s, %s, 0);"
 RENUMBERED = "UPDATE users SET id = id + 10;"
 
 
@@ -96,6 +101,10 @@ def differences(play):
         ("/add/1", NEW_SHELF, PLACE % (1, 2), PLACE % (2, 2), 'placed.book_id is #2 "Emma"'),
         ("/add/1", NEW_SHELF, PLACE % (1, 2), PLACE % (1, 1), 'placed.shelf is #1 "Old"'),
         ("/add/1/3", NEW_SHELF.replace("Autumn", "May") * 2, PLACE % (1, 3), PLACE % (1, 2), "placed.shelf is #2"),
+        ("/posts", POST % (1, 1), TOPIC % 7 + TOPIC % 8, TOPIC % 7, "1 row inserted in post_topics"),
+        ("/posts", "", POST % (1, 1), POST % (2, 1), 'posts.author is #2 "Bo"'),
+        ("/post1", POST % (1, 1), "UPDATE posts SET retired = 6", "", "no row was written in posts"),
+        ("/book2", "", PUBLISH % "live", PUBLISH.replace("2", "1") % "live", 'it changed books #1 "Dune"'),
         ("/add/1/3", NEW_SHELF, PLACE % (1, 2) + PLACE % (3, 2), PLACE % (1, 2), "fewer rows: 1 row inserted"),
         ("/me", "", EMAIL % ("", 1), EMAIL % (", rights = 477", 1), "users.rights went from 479 to 477"),
         ("/me", "", EMAIL % ("", 1), EMAIL % (", phone = ''", 1), 'users.phone went from "555 0199" to empty'),
@@ -134,6 +143,22 @@ def test_a_fault_is_told(differences, url, earlier, recorded, replayed, told):
 )
 def test_other_data_is_no_fault(differences, url, data, recorded, replayed):
     assert differences(url, recorded, replayed, data=data) == []
+
+
+def test_the_id_of_a_chosen_option_may_differ(play):
+    traced, _, general = play("aaaa1111", "/posts?reader=3", POST % (1, 3))
+    recorded = recorded_rows(traced, general)
+
+    for unique, stored, count in (("bbbb2222", 7, 0), ("cccc3333", 8, 1)):
+        comparison = Comparison(recorded, *play(unique, "/posts?reader=7", POST % (1, stored)), is_of_one=True)
+        assert len(list(other_cells(comparison))) == count
+
+
+def test_a_new_records_id_is_left_open_where_an_address_joins_it_to_a_word():
+    general = Generaliser(Redactor())
+    general.note_new_rows([RowChange("_issue", "inserted", ("id",), after={"id": 4})])
+
+    assert general.for_patterns().address("http://a.test/step4/issue4", "http://a.test/") == "/step4/issue*"
 
 
 def test_a_lock_has_none_of_the_rows_texts(play):

@@ -11,8 +11,10 @@ from urllib.parse import quote, quote_plus, urlsplit
 from pagewitness.checks.format.templates import literal, references
 from pagewitness.core.facts import Exchange
 from pagewitness.core.requests import escape_url_stars, short_url
+from pagewitness.core.rows import RowChange
 from pagewitness.core.text import escape_stars
 from pagewitness.core.variables import REFERENCE
+from pagewitness.rules.rows.addressed import is_id_of, key_of
 from pagewitness.rules.secrets import MASK, Redactor
 from pagewitness.rules.secrets.names import looks_random
 from pagewitness.rules.volatile import DAY_BEFORE_DATE, ID_IN_PATH, VALUE_IN_MESSAGE
@@ -27,7 +29,7 @@ class Generaliser:
         self._templates: dict[str, str] = {}
         self._typed: set[str] = set()
         self._ids: set[str] = set()
-        self._new_ids: set[str] = set()  # Of rows that were inserted.
+        self._new_rows: set[tuple[str, str]] = set()  # Each by its table and key.
         self._for_patterns = False
         self.unique_names = {"unique"}  # The variables that differ in each run.
         self.assigned: set[str] = set()  # Names that the server chose, such as `Untitled1`. Patterns leave them open.
@@ -53,8 +55,8 @@ class Generaliser:
         """For what the app makes of a variable's value."""
         self._templates[form] = template
 
-    def note_ids(self, ids: Iterable[str]) -> None:
-        self._new_ids.update(ids)
+    def note_new_rows(self, rows: Iterable[RowChange]) -> None:
+        self._new_rows.update((row.table, key_of(row)) for row in rows if row.kind == "inserted" and key_of(row))
 
     def keep(self, typed: str) -> None:
         """What a step typed is the same in every run, even if it looks like an id or a date."""
@@ -104,15 +106,21 @@ class Generaliser:
             part = self._without_assigned(escape_url_stars(part), "[^/]") if self._for_patterns else part
             if self._for_patterns:  # A lock's texts keep to their format.
                 part = _SEGMENT.sub(lambda found: "*" if looks_random(found[0]) else found[0], part)
+                part = "/".join(map(self._without_new_id, part.split("/")))
             return ID_IN_PATH.sub("*", part)
 
         return _between_references(self.text(path), loosen).replace(MASK, "*")
+
+    def _without_new_id(self, segment: str) -> str:
+        keys = (key for table, key in self._new_rows if is_id_of(table, key, segment))
+        return next((f"{segment.removesuffix(key)}*" for key in keys), segment)
 
     def target(self, template: str) -> str:
         """Beside a value that only this run has, a record's id says nothing more, and is another in the next run."""
         if self.unique_names.isdisjoint(references(template)):
             return template
-        return _between_references(template, lambda part: _without_ids(part, self._ids | self._new_ids))
+        ids = self._ids | {key for _, key in self._new_rows}
+        return _between_references(template, lambda part: _without_ids(part, ids))
 
     def is_unique(self, seen: str) -> bool:
         """Whether no other run has this text."""

@@ -30,6 +30,7 @@ class RecordedReferent(BaseModel):
     name: str = ""
     is_new: bool = False
     named_by: list[str] = []
+    is_guess: bool = False
 
 
 class RecordedCell(BaseModel):
@@ -131,6 +132,7 @@ def recorded_referent(referent: Referent, key: str, general: Generaliser) -> Rec
         name=digest_of(referent.name, general),
         is_new=referent.is_new,
         named_by=list(referent.named_by),
+        is_guess=referent.is_guess,
     )
 
 

@@ -30,7 +30,6 @@ from pagewitness.core.targets import parse_target
 from pagewitness.core.text import fold, one_line, quote, quote_pattern
 from pagewitness.core.traits import Trait
 from pagewitness.rules.addresses import origin_of
-from pagewitness.rules.rows.addressed import key_of
 from pagewitness.rules.secrets import Redactor
 
 
@@ -120,7 +119,7 @@ class _Drafter:
         self.entries.append(Entry(step, f"when saved: {trouble}" if trouble else "", record))
         self.lock.steps.append(recorded(step.to_data(), record, self.general))
         self._stored.note(record)
-        self.general.note_ids(key_of(row) for row in record.rows if row.kind == "inserted")
+        self.general.note_new_rows(record.rows)
         title = one_line(f"{step.verb} {step.subject}", 80)
         if record.failure:
             self.notes.append(

@@ -94,6 +94,13 @@ def addressed(url: str, tables: Sequence[Table]) -> tuple[Table, str] | None:
     return None
 
 
+def is_id_of(table: str, key: str, segment: str) -> bool:
+    """`4`, or `issue4` and `issue-4` for a table of issues."""
+    return segment == key or (
+        segment.endswith(key) and singular(segment.removesuffix(key)) == singular(table)[-1:] != []
+    )
+
+
 def key_of(row: RowChange) -> str:
     return ",".join(text_of(row.cells.get(name)) for name in row.key)
 

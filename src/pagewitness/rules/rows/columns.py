@@ -47,6 +47,11 @@ def names_a_person(name: str) -> bool:
     return bool(_PEOPLE.intersection(_words(name)))
 
 
+def is_a_person(name: str) -> bool:
+    """`author`, and not `is_author`."""
+    return len(_words(name)) == 1 and names_a_person(name)
+
+
 def is_passing_table(table: str) -> bool:
     """A worker may change or delete its rows before they are seen."""
     return bool(_PASSING.intersection(_words(table)))

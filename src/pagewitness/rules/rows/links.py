@@ -19,8 +19,9 @@ def referred_tables(table: Table, tables: Sequence[Table]) -> dict[str, Table | 
     """By column: as a foreign key says, or else the column's name. None where it is a reference to who knows what."""
     by_name = {one.name.lower(): one for one in tables}
     found = {column: by_name.get(other.lower()) for column, other in table.foreign_keys}
+    has_only_ids = all(column.lower().endswith("id") for column in table.columns)
     for column in table.columns:
-        if column not in found and _REFERENCE.search(column) and table.key != (column,):
+        if column not in found and (has_only_ids or _REFERENCE.search(column)) and table.key != (column,):
             named = (one for one in tables if _is_named_after(column, one.name))
             found[column] = min(named, key=lambda one: len(one.name), default=None)
     return found

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Protocol
+from typing import NamedTuple, Protocol
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from pagewitness.core.facts import Sent
 from pagewitness.core.rows import Cell, Cells, Referent, RowChange, Table, TracedRow, Unreadable
 from pagewitness.core.text import fold
-from pagewitness.rules.rows.addressed import addressed, key_of
+from pagewitness.rules.rows.addressed import addressed, is_id_of, key_of
+from pagewitness.rules.rows.columns import is_a_person
 from pagewitness.rules.rows.links import referred_tables
 from pagewitness.rules.rows.sent import Field, fields_of
 from pagewitness.rules.rows.values import is_wording, singular, text_of
@@ -30,6 +31,13 @@ class Keyed(Protocol):
     def tables(self) -> list[Table]: ...
 
     def rows_with_keys(self, table: Table, keys: Sequence[str]) -> list[Cells]: ...
+
+
+class _Reference(NamedTuple):
+    column: str
+    table: Table | None
+    key: str
+    is_guess: bool = False
 
 
 class NewRows:
@@ -74,22 +82,40 @@ class Tracer:
         queries = (Field(name, value) for one in sent for name, value in parse_qsl(urlsplit(one.url).query))
         self._fields = [*queries, *(field for one in sent for field in fields_of(one.body, ()))]
         self._tables: list[Table] = []
+        self._written: dict[tuple[str, str], RowChange] = {}
         self._names: dict[tuple[str, str], str] = {}
 
     def trace(self, rows: Sequence[RowChange]) -> list[TracedRow]:
-        self._tables = self._stored.tables
-        rows = _bounded(rows)
+        self._tables, rows = self._stored.tables, _bounded(rows)
+        self._written = {(row.table, key_of(row)): row for row in rows}
         written = {row.table for row in rows}
         targets = {one.name: referred_tables(one, self._tables) for one in self._tables if one.name in written}
-        references = [list(_references(row, targets.get(row.table, {}))) for row in rows]
-        self._look_up([(table, key) for each in references for _, table, key in each if table], rows)
+        references = [list(self._references(row, targets.get(row.table, {}))) for row in rows]
+        self._look_up([(one.table, one.key) for each in references for one in each if one.table])
         return [self._trace(row, each) for row, each in zip(rows, references, strict=True)]
 
-    def _look_up(self, wanted: Sequence[tuple[Table, str]], rows: Sequence[RowChange]) -> None:
-        known = {(row.table, key_of(row)): row for row in rows}
+    def _known(self, table: Table, key: str) -> RowChange | None:
+        return self._written.get((table.name, key)) or self._new.get(table.name, key)
+
+    def _references(self, row: RowChange, targets: Mapping[str, Table | None]) -> Iterator[_Reference]:
+        """A table such as `issue_keyword` may say in its name what its columns do not."""
+        words = singular(row.table)
+        parents = [one for one in self._tables if one.name != row.table and singular(one.name) == words[:-1]]
+        users = next((one for one in self._tables if singular(one.name)[-1:] == ["user"]), None)
+        for column, cell in row.cells.items():
+            if (key := text_of(cell)) in ("", "0"):
+                continue
+            if table := targets.get(column):
+                yield _Reference(column, table, key)
+            elif column in targets:
+                yield _Reference(column, next((one for one in parents if self._known(one, key)), None), key, True)
+            elif users and is_a_person(column) and key.isdigit():
+                yield _Reference(column, users, key)
+
+    def _look_up(self, wanted: Sequence[tuple[Table, str]]) -> None:
         unknown: dict[Table, list[str]] = defaultdict(list)
         for table, key in dict.fromkeys(wanted):
-            if row := known.get((table.name, key)) or self._new.get(table.name, key):
+            if row := self._known(table, key):
                 self._names[table.name, key] = self._name_of(row, row.cells)
             elif len(table.key) == 1:
                 unknown[table].append(key)
@@ -102,19 +128,21 @@ class Tracer:
     def _name_of(self, row: RowChange, cells: Cells) -> str:
         return name_in(self._mask(RowChange(row.table, "inserted", row.key, after=cells)).after, row.key)
 
-    def _trace(self, row: RowChange, references: Sequence[tuple[str, Table | None, str]]) -> TracedRow:
+    def _trace(self, row: RowChange, references: Sequence[_Reference]) -> TracedRow:
         name, masked = self._name_of(row, row.before or row.after), self._mask(row)
         named_by = () if row.kind == "inserted" else self._places(row.table, "", key_of(row), "")
-        referents = {column: self._referent(column, table, key) for column, table, key in references}
+        referents = {one.column: self._referent(one, row.table) for one in references}
         sent = frozenset(column for column, cell in masked.after.items() if self._was_sent(column, cell))
         plain = [field for field in self._fields if not field.is_secret] if row.kind == "inserted" else []
         inputs = {column: field.value for column in row.after for field in plain if field.fits(column)}
         return TracedRow(masked, Referent(row.table, name, self._new.has(row), named_by), referents, sent, inputs)
 
-    def _referent(self, column: str, table: Table | None, key: str) -> Referent:
+    def _referent(self, reference: _Reference, holder: str) -> Referent:
+        column, table, key, is_guess = reference
         within = table.name if table else ""
         name = self._names.get((within, key), "")
-        return Referent(within, name, bool(self._new.get(within, key)), self._places(within, column, key, name))
+        places = self._places(within, column if table else "".join(singular(holder)[-1:]), key, name)
+        return Referent(within, name, bool(self._new.get(within, key)), places, is_guess)
 
     def _places(self, table: str, column: str, key: str, name: str) -> tuple[str, ...]:
         """Small ids are often equal by chance, so a place that is plainly about something else does not count."""
@@ -123,11 +151,17 @@ class Tracer:
             other, its_key = addressed(url, self._tables) or (None, "")
             if not (table and other and other.name != table and its_key == key):
                 segments = unquote(urlsplit(url).path).strip("/").split("/")
-                places += [f"{kind} {index}" for index, segment in enumerate(segments) if key and segment == key]
+                places += [
+                    f"{kind} {index}" for index, segment in enumerate(segments) if key and is_id_of(table, key, segment)
+                ]
         whole_name = re.compile(rf"(?<![\w/]){re.escape(fold(name))}(?![\w/])")
         for field in self._fields:
             words = singular(field.title)
-            is_for_it = field.fits(column) or _ID_FIELD.search(field.title) or words == singular(table)[-len(words) :]
+            is_for_it = (
+                field.fits(column)
+                or _ID_FIELD.search(field.title)
+                or words in ([column], singular(table)[-len(words) :])
+            )
             has_key = (is_for_it and field.value == key) or field.coded_id == key
             if (key and has_key) or (name and whole_name.search(fold(field.value))):
                 places.append(f"field {field.title}")
@@ -149,12 +183,6 @@ def _bounded(rows: Sequence[RowChange]) -> list[RowChange]:
     rests = (group[_MAX_TRACED:] for group in groups.values())
     counted = (RowChange(rest[0].table, rest[0].kind, count=sum(row.count for row in rest)) for rest in rests if rest)
     return [*(row for group in groups.values() for row in group[:_MAX_TRACED]), *counted]
-
-
-def _references(row: RowChange, targets: dict[str, Table | None]) -> Iterator[tuple[str, Table | None, str]]:
-    for column, table in targets.items():
-        if (key := text_of(row.cells.get(column))) not in ("", "0"):
-            yield column, table, key
 
 
 def _plain(text: str) -> str:

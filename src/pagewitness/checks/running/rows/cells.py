@@ -48,7 +48,7 @@ def _compare(comparison: Comparison, was: RecordedRow, now: TracedRow) -> Iterat
 def _other_records(comparison: Comparison, was: RecordedRow, now: TracedRow) -> Iterator[str]:
     row, is_owner = now.row, was.got_input and names_a_person(was.table)
     if was.kind == row.kind != "inserted" and comparison.is_another(was.own, now.own, key_of(row), is_owner=is_owner):
-        told = f"it {row.kind} {one_line(row.table, 60)} {_called(now.own, key_of(row))}"
+        told = f"it {row.kind} {one_line(row.table, 60)} {_called(now.own, key_of(row))}".rstrip()
         yield f"another record: {told}, not the one that it did {THEN}"
     for column, referent in was.referents.items():
         is_written = column in was.written or column in row.written
@@ -65,7 +65,7 @@ def _in_new_row(comparison: Comparison, was: RecordedRow, now: TracedRow) -> Ite
         # A table of history repeats what the changed record has.
         is_copy = any(column in cells and cells[column] == row.after.get(column) for cells in changed)
         if column in row.after and not (is_copy or depends_on_other_rows(column)):
-            yield from _other_state(row, column, cell)
+            yield from _other_state(now, column, cell)
             has_same_input = cell.input is not None and cell.input == input_for(now, column)
             if has_same_input and cell.digest != digest_of(text_of(row.after[column]), comparison.general):
                 yield _other_value(row, column, "another figure")
@@ -82,7 +82,7 @@ def _in_changed_row(comparison: Comparison, was: RecordedRow, now: TracedRow) ->
         elif cell.digest == UNIQUE and column not in row.before:
             yield f"stored differently: {_place(row, column)} stayed {_told(after)}, and changed {THEN}"
         elif _is_in(before, cell.was):
-            yield from _other_state(row, column, cell)
+            yield from _other_state(now, column, cell)
 
 
 def _is_as_then(comparison: Comparison, cell: RecordedCell, now: TracedRow, column: str) -> bool:
@@ -112,8 +112,10 @@ def _is_in(cell: Cell, state: str) -> bool:
     return bool(plain(cell)) if state == SOME else plain(cell) == state
 
 
-def has_other_state(cell: Cell, column: str, state: str) -> bool:
-    text = plain(cell)
+def has_other_state(cell: Cell, column: str, recorded: RecordedCell) -> bool:
+    text, state = plain(cell), recorded.state
+    if text == "0" and state == SOME and (recorded.refers_to or recorded.was == "0"):  # There it stands for empty.
+        return True
     if _is_in(cell, state) or not (state and text):
         return not _is_in(cell, state)
     if state in FLAGS:  # It may have been the start of a count.
@@ -121,8 +123,11 @@ def has_other_state(cell: Cell, column: str, state: str) -> bool:
     return not (state[0].isalpha() and text.startswith(state))  # A name that is taken gets a suffix.
 
 
-def _other_state(row: RowChange, column: str, cell: RecordedCell) -> Iterator[str]:
-    if has_other_state(row.after[column], column, cell.state):
+def _other_state(now: TracedRow, column: str, cell: RecordedCell) -> Iterator[str]:
+    row, text = now.row, plain(now.row.after[column])
+    # A list sends the id of the option that was chosen, which is another in another database.
+    is_sent_id = column in now.sent and text.isdigit() and cell.state.isdigit() and not {text, cell.state} <= {*FLAGS}
+    if not is_sent_id and has_other_state(row.after[column], column, cell):
         yield _other_value(row, column, "not empty" if cell.state == SOME else cell.state or "empty")
 
 
@@ -139,4 +144,4 @@ def _told(cell: Cell) -> str:
 
 
 def _called(referent: Referent, key: str) -> str:
-    return f"#{one_line(key, 13)} {quote(referent.name, 40) if referent.name else ''}".rstrip()
+    return " ".join([f"#{one_line(key, 13)}"] * bool(key) + [quote(referent.name, 40)] * bool(referent.name))

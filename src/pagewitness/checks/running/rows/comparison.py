@@ -48,7 +48,7 @@ class Comparison:
         """An id that differs says nothing alone, since the database may have been filled anew."""
         now = recorded_referent(referent, key, self.general)
         is_named_alike = not set(was.named_by).isdisjoint(now.named_by)
-        if made := self.made(was):
+        if (made := self.made(was)) and not (was.is_guess and was.key == now.key):
             return not now.is_new or bool(made[1:] and was.named_by and not is_named_alike)
         if was.key == now.key or (was.name and was.name == now.name) or is_named_alike:
             return False

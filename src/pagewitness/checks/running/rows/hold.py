@@ -38,7 +38,7 @@ async def _differences(record: StepRecord, recorded: Effects, session: Session, 
     """A row that is missing is waited for, as an expectation would be."""
     server = session.server
     end = time.monotonic() + session.settings.timeout * (record.outcome == "OK")
-    is_of_one = is_about_a_record(list(session.journal))
+    is_of_one = is_about_a_record(list(session.journal)) or any(row.own.named_by for row in recorded.written)
 
     def problems(texts: list[str]) -> list[Finding]:
         found = (Finding("problem", "rows", session.redactor.text(text)) for text in dict.fromkeys(texts))

@@ -45,11 +45,11 @@ def _unwritten(comparison: Comparison) -> list[RecordedRow]:
 
 
 def _lacks_a_state(was: RecordedRow, row: RowChange) -> bool:
-    states = ((name, cell.state) for name, cell in was.written.items() if cell.state != cell.was)
-    return any(has_other_state(row.cells.get(name), name, state) for name, state in states)
+    cells = ((name, cell) for name, cell in was.written.items() if cell.state != cell.was)
+    return any(has_other_state(row.cells.get(name), name, cell) for name, cell in cells)
 
 
 def _gist(was: RecordedRow) -> tuple[object, ...]:
     """Rows that differ only in older records that the step did not name count once: there may be fewer of those."""
-    named = ((name, one.key) for name, one in was.referents.items() if one.named_by or one.is_new)
+    named = ((name, one.key) for name, one in was.referents.items() if one.named_by or one.is_new or one.is_guess)
     return (was.own.name, was.own.key, *named) if was.got_input or was.kind != "inserted" else tuple(named)
