@@ -259,7 +259,8 @@ async def test_a_select_with_a_choice_beside_its_field_is_not_empty(agent):
 
 async def test_an_icon_keeps_no_choice_and_an_item_may_open_a_modal(agent):
     await agent.show(f"""<button aria-label=Zoom onclick="sizes.hidden = false" style="height: 20px"></button>
-        <div id=sizes style="{FLOATING}" onclick="hidden = true; zoom.textContent = 2" hidden><p>200%</div><p id=zoom></p>
+        <div id=sizes style="{FLOATING}" onclick="hidden = true; zoom.textContent = 2" hidden><p>200%</div>
+        <p id=zoom></p>
         <button onclick="menu.hidden = false">Colour by</button><dialog id=more>Pattern</dialog>
         <div role=menu id=menu style="{FLOATING}" onclick="hidden = true; more.showModal()" hidden>
         <div role=menuitemradio>Regex</div></div>""")

@@ -4,6 +4,7 @@ import pytest
 
 from notes_app import NotesApp
 from pagewitness.app.data import database, sqlite
+from pagewitness.core.rows import Unreadable
 from postgres_server import free_port
 
 ENTER = ({"fill": "Title", "value": "Water plants"}, {"select": "Priority", "value": "Very high"})
@@ -118,7 +119,7 @@ async def test_an_unwatched_table_is_named_and_proves_nothing(agent, app, monkey
 
 async def test_a_row_from_while_the_database_could_not_be_read_proves_nothing(agent, app, monkeypatch):
     def refuse(file, copy):
-        raise database.Unreadable("it is busy", pause=0)
+        raise Unreadable("it is busy", pause=0)
 
     await agent.act({"open": app.url})
     with monkeypatch.context() as patch:

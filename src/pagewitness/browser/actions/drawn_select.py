@@ -61,7 +61,7 @@ class DrawnSelect:
             return
         self.control = Element(self.control.document, now["control"])
         last = values[-1]
-        is_menu = self._is_menu(last) or await self._opened_a_modal(last, is_open=now["isOpen"])
+        is_menu = self._is_menu(last) or await self._opened_a_modal(last)
         if is_menu and not self._shows(now, last) and await self._has_acted(last):
             note_action(self.attempt, ", ".join(now["shown"]))
             return
@@ -100,9 +100,13 @@ class DrawnSelect:
             return False
         return option["isAction"] or (is_icon and option["role"] not in _CHOICES)
 
-    async def _opened_a_modal(self, value: str, *, is_open: bool) -> bool:
+    async def _opened_a_modal(self, value: str) -> bool:
         """An item that could be ticked may ask for details first."""
-        if value not in self._picked or not self._picked[value]["role"].startswith("menuitem") or is_open:
+        if (
+            value not in self._picked
+            or not self._picked[value]["role"].startswith("menuitem")
+            or await self._is_drawn(value)
+        ):
             return False
         try:
             await self.control.call(calls.Aim(usable=False, press=False, since=self.attempt.since))
@@ -112,12 +116,16 @@ class DrawnSelect:
 
     async def _has_acted(self, value: str) -> bool:
         """A menu that stays open, as one of switches does, is closed. What an item opened is left as it is."""
-        with suppress(Objection, Refused):
-            item = Element(self.control.document, self._picked[value])
-            if await item.call(calls.IsVisible()):
+        if await self._is_drawn(value):
+            with suppress(Objection, Refused):
                 await self._close(await self._read(""))
         is_changed = not await self.control.document.call(calls.WasInVain([]))
         return has_acted(self.attempt, is_shown=is_changed, is_menu=True)
+
+    async def _is_drawn(self, value: str) -> bool:
+        with suppress(Objection, Refused):
+            return await Element(self.control.document, self._picked[value]).call(calls.IsVisible())
+        return False
 
     def _was_chosen(self, value: str) -> bool:
         """What is no control may show every option, and not only the chosen one."""

@@ -20,7 +20,8 @@ from pagewitness.rules.secrets import MASK
 SOME = "*"  # The state of a cell that has a value, but perhaps another in each run.
 UNIQUE = "unique"  # In place of the digest of a text that only this run has.
 FLAGS = ("0", "1")
-_MAX_RECORDED = 20
+_MAX_RECORDED = 60
+_MAX_OF_A_TABLE = 6  # So that a search index does not crowd out the rest.
 _WORD = re.compile(r"[A-Za-z][A-Za-z_-]{0,19}|-?\d{1,4}")
 
 
@@ -64,7 +65,10 @@ class RecordedRow(BaseModel):
 
 def recorded_rows(rows: Sequence[TracedRow], general: Generaliser) -> list[RecordedRow]:
     counts = Counter((one.row.table, one.row.kind) for one in rows for _ in range(min(one.row.count, 2)))
-    lasting = [one for one in rows if one.row.cells and not is_passing_table(one.row.table)][:_MAX_RECORDED]
+    by_table: dict[str, list[TracedRow]] = {}
+    for one in (one for one in rows if one.row.cells and not is_passing_table(one.row.table)):
+        by_table.setdefault(one.row.table, []).append(one)
+    lasting = [one for group in by_table.values() for one in group[:_MAX_OF_A_TABLE]][:_MAX_RECORDED]
     return [_row(one, general, is_alone=counts[one.row.table, one.row.kind] == 1) for one in lasting]
 
 
