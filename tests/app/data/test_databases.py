@@ -216,3 +216,13 @@ def test_the_rows_that_a_text_names_are_found(app):
     rows = app.databases.rows_named_in(users, ["name", "bio"], "it's bo li, 100% {sure}")
 
     assert [row["name"] for row in rows] == ["Bo Li", "Li"]
+
+
+@on("wal", "postgres")
+def test_foreign_keys_are_known_and_their_rows_are_found(app):
+    app.run("CREATE TABLE pets (id INT PRIMARY KEY, keeper INT REFERENCES users)")
+    app.run("INSERT INTO users VALUES (2, 'Bo', NULL), (3, 'Cy', NULL)")
+    tables = {table.name: table for table in app.databases.tables}
+
+    assert tables["pets"].foreign_keys == (("keeper", "users"),)
+    assert [row["name"] for row in app.databases.rows_with_keys(tables["users"], ["3", "99"])] == ["Cy"]

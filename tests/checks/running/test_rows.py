@@ -102,6 +102,7 @@ def differences(play):
         ("/add/1", NEW_SHELF, PLACE % (1, 2), PLACE % (1, 1), 'placed.shelf is #1 "Old"'),
         ("/add/1/3", NEW_SHELF.replace("Autumn", "May") * 2, PLACE % (1, 3), PLACE % (1, 2), "placed.shelf is #2"),
         ("/posts", POST % (1, 1), TOPIC % 7 + TOPIC % 8, TOPIC % 7, "1 row inserted in post_topics"),
+        ("/x?topics=7", POST % (1, 1), TOPIC % 7, TOPIC % 1, "post_topics.linkid is #1"),
         ("/posts", "", POST % (1, 1), POST % (2, 1), 'posts.author is #2 "Bo"'),
         ("/post1", POST % (1, 1), "UPDATE posts SET retired = 6", "", "no row was written in posts"),
         ("/book2", "", PUBLISH % "live", PUBLISH.replace("2", "1") % "live", 'it changed books #1 "Dune"'),

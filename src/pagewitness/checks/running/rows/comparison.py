@@ -52,7 +52,8 @@ class Comparison:
             return not now.is_new or bool(made[1:] and was.named_by and not is_named_alike)
         if was.key == now.key or (was.name and was.name == now.name) or is_named_alike:
             return False
-        if now.is_new and (was.is_new or not was.name):  # Such as a cart, which is made when there is none.
+        # Such as a cart, which is made when there is none.
+        if now.is_new and (was.is_new or not (was.name or now.is_guess)):
             return False
         return bool(was.named_by or (is_owner and was.name and now.name))
 
