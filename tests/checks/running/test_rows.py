@@ -14,8 +14,10 @@ from pagewitness.checks.running.rows.comparison import Comparison
 from pagewitness.checks.running.rows.extra import extra_rows
 from pagewitness.checks.running.rows.missing import missing_rows
 from pagewitness.core.facts import Sent
-from pagewitness.core.rows import RowChange
+from pagewitness.core.rows import RowChange, Table
+from pagewitness.rules.rows.links import referred_tables
 from pagewitness.rules.rows.secrets import masked_row
+from pagewitness.rules.rows.sent import Field
 from pagewitness.rules.rows.tracing import NewRows, Tracer
 from pagewitness.rules.secrets import Redactor
 
@@ -70,7 +72,7 @@ def play(tmp_path):
                 return masked_row(row, redactor)
 
             new = NewRows([*before, *rows], mask)
-            body = f"email={unique}@x.test&name=Autumn+{unique}" + "&period=01:30&action=lend_2" * (url == "/loans")
+            body = f"email={unique}@x.test&name=Autumn+{unique}" + "&period=01:30&action=user_2" * (url == "/loans")
             sent = Sent("POST", f"http://localhost{url}", body.encode())
             return Tracer(databases, new, mask, [sent], "http://localhost/").trace(rows), new, general
 
@@ -160,6 +162,14 @@ def test_a_new_records_id_is_left_open_where_an_address_joins_it_to_a_word():
     general.note_new_rows([RowChange("_issue", "inserted", ("id",), after={"id": 4})])
 
     assert general.for_patterns().address("http://a.test/step4/issue4", "http://a.test/") == "/step4/issue*"
+
+
+def test_a_column_refers_to_the_table_that_it_is_short_for_and_a_name_codes_no_id():
+    tables = [Table(name, ("id", "repo_id"), ("id",)) for name in ("team_repo", "repository", "action")]
+
+    assert referred_tables(tables[2], tables) == {"repo_id": tables[1]}
+    assert not Field("branch", "patch-1").codes("1", "repo_id", "repository")
+    assert Field("action", "assign_1").codes("1", "assigned_to_id")
 
 
 def test_a_lock_has_none_of_the_rows_texts(play):

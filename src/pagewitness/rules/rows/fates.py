@@ -10,7 +10,6 @@ from typing import Literal
 from pagewitness.core.rows import Cell, RowChange
 from pagewitness.core.text import fold
 from pagewitness.rules.rows.likeness import compare_measures, is_spread_over, likeness
-from pagewitness.rules.rows.links import references_in
 from pagewitness.rules.rows.secrets import is_secret_cell
 from pagewitness.rules.rows.sent import Field
 from pagewitness.rules.rows.values import appears_in, day_of, is_about_now, is_opaque, json_leaves, text_of, words_of
@@ -100,8 +99,8 @@ def _fate_of_sent(rows: Sequence[RowChange], field: Field, fields: Sequence[Fiel
     if found := next((place for place in own if place.is_written and _may_be_code(value, place.cell)), None):
         return found.fate(field, "hidden" if is_opaque(found.cell) else "recoded")
 
-    references = (place for place in places if field.coded_id and place.column in references_in(place.row))
-    if found := next((place for place in references if field.coded_id == text_of(place.cell) and not own), None):
+    coded = (place for place in places if not own and field.codes(text_of(place.cell), place.column))
+    if found := next(coded, None):
         return found.fate(field, "same")
 
     # A title of "High five" is not where the priority "high" went.

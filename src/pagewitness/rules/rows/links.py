@@ -22,8 +22,8 @@ def referred_tables(table: Table, tables: Sequence[Table]) -> dict[str, Table | 
     has_only_ids = all(column.lower().endswith("id") for column in table.columns)
     for column in table.columns:
         if column not in found and (has_only_ids or _REFERENCE.search(column)) and table.key != (column,):
-            named = (one for one in tables if _is_named_after(column, one.name))
-            found[column] = min(named, key=lambda one: len(one.name), default=None)
+            named = (one for one in tables if _is_named_after(column, one.name) or _is_short_for(column, one.name))
+            found[column] = min(named, key=lambda one: (len(singular(one.name)), len(one.name)), default=None)
     return found
 
 
@@ -43,3 +43,9 @@ def refers_to(row: RowChange, other: RowChange) -> bool:
 def _is_named_after(column: str, table: str) -> bool:
     noun = "".join(singular(column[:-2]))
     return len(column) > 3 and "".join(singular(table)).endswith(noun)
+
+
+def _is_short_for(column: str, table: str) -> bool:
+    """As `repo_id` is for `repository`."""
+    noun, words = "".join(singular(column[:-2])), singular(table)
+    return len(noun) > 2 and len(words) == 1 and words[0].startswith(noun)

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from urllib.parse import parse_qsl
 
 from pagewitness.core.text import fold
-from pagewitness.rules.rows.values import json_leaves, words_of
+from pagewitness.rules.rows.values import json_leaves, singular, words_of
 from pagewitness.rules.secrets import is_secret_name
 
 _MAX_BODY_BYTES = 5_000_000
 _MAX_FIELDS = 500
-_CODED_ID = re.compile(r"[A-Za-z/][\w/:-]{0,100}[_:/-](\d{1,18})/?")
+_CODED_ID = re.compile(r"([A-Za-z]{3,})[_:/-](\d+)/?$")
 _MIN_PART = 6  # A shorter text is part of another by chance.
 
 
@@ -45,10 +45,11 @@ class Field:
     def is_secret(self) -> bool:
         return bool(self.typed and self.typed.is_secret) or is_secret_name(self.title)
 
-    @property
-    def coded_id(self) -> str:
-        """The 3 of `assign_3`, `user:3` or `/api/users/3/`."""
-        return found[1] if (found := _CODED_ID.fullmatch(self.value)) else ""
+    def codes(self, key: str, *names: str) -> bool:
+        """As `assign_3` does for `assigned_to`, and `/api/users/3/` for `users`. `names` are a column's or table's."""
+        found = _CODED_ID.search(self.value[-100:])
+        words = (word for name in names for word in words_of(name))
+        return bool(found and found[2] == key and any(word.startswith(singular(found[1])[0]) for word in words))
 
     def fits(self, column: str) -> bool:
         names = {_plain(self.title), _plain(self.typed.label) if self.typed else ""} - {""}

@@ -162,7 +162,7 @@ class Tracer:
                 or _ID_FIELD.search(field.title)
                 or words in ([column], singular(table)[-len(words) :])
             )
-            has_key = (is_for_it and field.value == key) or field.coded_id == key
+            has_key = (is_for_it and field.value == key) or field.codes(key, column, table)
             if (key and has_key) or (name and whole_name.search(fold(field.value))):
                 places.append(f"field {field.title}")
         return tuple(dict.fromkeys(places))
