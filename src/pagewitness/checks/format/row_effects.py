@@ -135,7 +135,7 @@ def recorded_referent(referent: Referent, key: str, general: Generaliser) -> Rec
         key=_digest(key),
         name=digest_of(referent.name, general),
         is_new=referent.is_new,
-        named_by=list(referent.named_by),
+        named_by=[general.text(place) for place in referent.named_by],
         is_guess=referent.is_guess,
     )
 

@@ -81,6 +81,10 @@ class Tracer:
         self._addresses = [*(("path", one.url) for one in sent), ("page", page)]
         queries = (Field(name, value) for one in sent for name, value in parse_qsl(urlsplit(one.url).query))
         self._fields = [*queries, *(field for one in sent for field in fields_of(one.body, ()))]
+        self._by_value: dict[str, list[Field]] = defaultdict(list)
+        for field in self._fields:
+            self._by_value[_plain(field.value)].append(field)
+        self._inputs: dict[str, str] = {}
         self._tables: list[Table] = []
         self._written: dict[tuple[str, str], RowChange] = {}
         self._names: dict[tuple[str, str], str] = {}
@@ -133,8 +137,7 @@ class Tracer:
         named_by = () if row.kind == "inserted" else self._places(row.table, "", key_of(row), "")
         referents = {one.column: self._referent(one, row.table) for one in references}
         sent = frozenset(column for column, cell in masked.after.items() if self._was_sent(column, cell))
-        plain = [field for field in self._fields if not field.is_secret] if row.kind == "inserted" else []
-        inputs = {column: field.value for column in row.after for field in plain if field.fits(column)}
+        inputs = {column: text for column in row.after if row.kind == "inserted" and (text := self._input_of(column))}
         return TracedRow(masked, Referent(row.table, name, self._new.has(row), named_by), referents, sent, inputs)
 
     def _referent(self, reference: _Reference, holder: str) -> Referent:
@@ -154,25 +157,30 @@ class Tracer:
                 places += [
                     f"{kind} {index}" for index, segment in enumerate(segments) if key and is_id_of(table, key, segment)
                 ]
-        whole_name = re.compile(rf"(?<![\w/]){re.escape(fold(name))}(?![\w/])")
-        for field in self._fields:
-            words = singular(field.title)
-            is_for_it = (
-                field.fits(column)
-                or _ID_FIELD.search(field.title)
-                or words in ([column], singular(table)[-len(words) :])
-            )
-            has_key = (is_for_it and field.value == key) or field.codes(key, column, table)
-            if (key and has_key) or (name and whole_name.search(fold(field.value))):
-                places.append(f"field {field.title}")
-        return tuple(dict.fromkeys(places))
+        fields = [field for field in self._fields if key and field.value == key and _is_for(field, column, table)]
+        fields += [field for field in self._fields if key and key in field.value and field.codes(key, column, table)]
+        if name:
+            whole_name = re.compile(rf"(?<![\w/]){re.escape(_plain(name))}(?![\w/])")
+            fields += [field for text, same in self._by_value.items() if whole_name.search(text) for field in same]
+        return tuple(dict.fromkeys([*places, *(f"field {field.title}" for field in fields)]))
 
     def _was_sent(self, column: str, cell: Cell) -> bool:
         if cell == MASK:
             return any(field.is_secret for field in self._fields)
         text = _plain(text_of(cell))
-        same = (field for field in self._fields if _plain(field.value) == text)
-        return any(len(text) >= _MIN_SENT or field.fits(column) for field in same)
+        return any(len(text) >= _MIN_SENT or field.fits(column) for field in self._by_value.get(text, ()))
+
+    def _input_of(self, column: str) -> str:
+        if column not in self._inputs:
+            values = [field.value for field in self._fields if field.fits(column) and not field.is_secret]
+            self._inputs[column] = " ".join(values)
+        return self._inputs[column]
+
+
+def _is_for(field: Field, column: str, table: str) -> bool:
+    words = singular(field.title)
+    is_named = words in ([column], singular(table)[-len(words) :])
+    return is_named or field.fits(column) or bool(_ID_FIELD.search(field.title))
 
 
 def _bounded(rows: Sequence[RowChange]) -> list[RowChange]:
