@@ -268,3 +268,11 @@ async def test_an_icon_keeps_no_choice_and_an_item_may_open_a_modal(agent):
     reply = await agent.act({"select": "Zoom", "value": "200%"}, {"select": "Colour by", "value": "Regex"})
 
     assert reply.startswith("OK") and reply.count("it is a menu") == 2
+
+
+async def test_a_choice_that_is_folded_into_a_count_is_kept(agent):
+    await agent.show(select(PLANS, "shown.innerHTML = '<p>Free,<p>+1'; close()", before="<p>Free,</p>"))
+
+    assert "it was already chosen" in await agent.act({"select": "Plan", "value": "Free"})
+    assert (await agent.act({"select": "Plan", "value": "Team"})).startswith("OK")
+    assert "was clicked, but" in await agent.act({"select": "Plan", "value": "Team Plus"})

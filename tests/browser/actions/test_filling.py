@@ -127,3 +127,11 @@ async def test_a_time_is_spread_from_the_segment_that_has_the_label_but_a_number
     assert await agent.value_of(values) == ["1.5", ""]
     await agent.act({"fill": "Start", "value": "13:45"})
     assert await agent.value_of(values) == ["13", "45"]
+
+
+async def test_a_slider_that_the_app_puts_back_did_not_keep_its_value(agent, site):
+    site.route("POST /level", {"id": 1})
+    await agent.show("""<div role=slider aria-label=Level aria-valuenow=0 tabindex=0 onkeydown="ariaValueNow = 1;
+        setTimeout(() => fetch('/level', {method: 'POST'}).then(() => ariaValueNow = 0), 200)">Level</div>""")
+
+    assert (await agent.act({"fill": "slider", "value": "1"})).startswith("FAILED")

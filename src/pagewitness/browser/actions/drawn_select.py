@@ -11,7 +11,7 @@ from pagewitness.browser.actions import pointer
 from pagewitness.browser.actions.attempt import Attempt
 from pagewitness.browser.actions.keyboard import leave_field
 from pagewitness.browser.actions.menus import has_acted, note_action
-from pagewitness.browser.actions.read_back import GONE, are_all_options, is_among, is_listed, read_again
+from pagewitness.browser.actions.read_back import GONE, are_all_options, count_folded, is_among, is_listed, read_again
 from pagewitness.browser.actions.tracks import search_along
 from pagewitness.browser.page.document import Element, Objection
 from pagewitness.browser.page.refusals import NotYet, ambiguous, offer
@@ -77,7 +77,10 @@ class DrawnSelect:
                 raise
         ends = [value for value in values[:-1] if value not in self._branches] + values[-1:]
         missing = [value for value in ends if not self._shows(now, value)]
-        shown = quote(now["text"] or ", ".join(now["shown"]), 100)
+        shown = quote(now["text"] or ", ".join(text.rstrip(",") for text in now["shown"]), 100)
+        if missing and count_folded(now["shown"]) - count_folded(self.before["shown"]) == len(missing):
+            self.attempt.record.notes.append(f"it shows {shown}")
+            return
         for value in missing:
             if value in self._branches:
                 raise Refused(

@@ -292,8 +292,9 @@ async def _slide(attempt: Attempt, element: Element, value: str) -> None:
         return Refused(f"{element} stopped at {now}, not {value}.", hint="Choose a value on its scale, or drag it.")
 
     async def read_back() -> None:
-        if (now := await attempt.ask(element, calls.SliderValue())) != goal:
-            raise stopped_at(now)
+        await attempt.settle()
+        if (now := await read_again(attempt, element, calls.SliderValue())) not in (goal, None):
+            raise Refused(f"{element} did not keep the value: it is at {now:g}.")
 
     with attempt.after_a_dialog(read_back):
         while (now := await attempt.ask(element, calls.SliderValue())) != goal:
@@ -301,3 +302,4 @@ async def _slide(attempt: Attempt, element: Element, value: str) -> None:
                 raise stopped_at(now)
             seen.append(now)
             await attempt.deliver(attempt.tab.page.keyboard.press("ArrowRight" if now < goal else "ArrowLeft"))
+        await read_back()

@@ -36,13 +36,18 @@ async def read_again(attempt: Attempt, element: Element, call: calls.ElementCall
 
 
 def is_among(label: str, texts: list[str]) -> bool:
-    """Whether a text is the label, but for an arrow or a cross beside it."""
-    return bool(label) and any(fold(label) in (fold(text), fold(text.strip(" ×✕▾▼⌄"))) for text in texts)
+    """Whether a text is the label, but for an arrow, a cross or a comma beside it."""
+    return bool(label) and any(fold(label) in (fold(text), fold(text.strip(" ,×✕▾▼⌄"))) for text in texts)
 
 
 def is_listed(label: str, texts: list[str]) -> bool:
     """Whether it is one of several choices, or of a path, or follows a caption."""
     return any(is_among(label, _BETWEEN_CHOICES.split(text)) for text in texts)
+
+
+def count_folded(texts: list[str]) -> int:
+    """The choices that a select has no room for, and shows as "+2"."""
+    return sum(int(found[1]) for text in texts if (found := re.fullmatch(r"\+ ?(\d{1,4})\D{0,12}", text)))
 
 
 def are_all_options(texts: list[str], names: list[str]) -> bool:
