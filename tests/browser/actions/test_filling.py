@@ -135,3 +135,11 @@ async def test_a_slider_that_the_app_puts_back_did_not_keep_its_value(agent, sit
         setTimeout(() => fetch('/level', {method: 'POST'}).then(() => ariaValueNow = 0), 200)">Level</div>""")
 
     assert (await agent.act({"fill": "slider", "value": "1"})).startswith("FAILED")
+
+
+async def test_a_field_inside_something_that_ticks_tells_its_new_number(agent):
+    await agent.show("""<div id=box><input aria-label=Seats value=1> <span></span></div><script>let count = 0;
+        setInterval(() => box.lastChild.replaceWith(`${++count}`), 50)</script>""")
+    await agent.act({"expect_js": "() => count > 10"})
+
+    assert '= "500"' in await agent.act({"fill": "Seats", "value": "500"})

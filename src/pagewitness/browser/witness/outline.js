@@ -28,6 +28,7 @@ import { BAD_CLASS, GOOD_CLASS, TOAST } from "./words.js";
 /** @typedef {{element: Element, into: OutlineNode[], node?: OutlineNode, mute: boolean, tick: number, behind: boolean, fringe: string, plain: boolean, depth: number,
  *   root: Node, start: number, struck: boolean, onHover?: string[][]}} Level */
 
+const FIELD_TAGS = new Set(["input", "textarea", "select"]);
 const GROUPS = setOf(
   "alert alertdialog article banner complementary contentinfo dialog feed form grid iframe listitem log main menu menubar " +
     "navigation radiogroup region row search status table tablist tabpanel toolbar tooltip tree treegrid",
@@ -188,7 +189,8 @@ class Walk {
       element,
       into: above.into,
       mute: above.mute || isSpokenFor(element),
-      tick: tickLevel(element, this.options.since) ?? above.tick,
+      // What a field holds is the user's, whatever goes on around it.
+      tick: FIELD_TAGS.has(element.localName) ? 0 : (tickLevel(element, this.options.since) ?? above.tick),
       behind: element.hasAttribute("inert") || (above.behind && !surfaces),
       fringe: place?.fringe || above.fringe,
       plain: above.plain,
