@@ -33,6 +33,7 @@ CREATE TABLE post_topics (linkid INT, nodeid INT);
 CREATE TABLE posts (id INTEGER PRIMARY KEY, author INT, reader INT, retired INT);
 INSERT INTO users VALUES (1, 'Ada', 'a@x.test', 479, '555 0199', 'x'), (2, 'Bo', 'b@x.test', 1, '', 'y');
 INSERT INTO books VALUES (1, 'Dune', 'draft', NULL), (2, 'Emma', 'draft', NULL), (3, 'Ulysses', 'live', NULL);
+ALTER TABLE books ADD notices_count INT DEFAULT 5;
 INSERT INTO shelves VALUES (1, 'Old', 0, 0, 1);
 """
 SHELF = "INSERT INTO shelves VALUES (NULL, 'Autumn {u}', %s, %s, %s);"
@@ -46,6 +47,8 @@ NEW_LOAN = LOAN % ("Autumn {u}", 5400, 2.5, 2)
 HIDE = "UPDATE books SET status = 'hidden' WHERE id <= %s"
 TOPIC = "INSERT INTO post_topics VALUES (%s, 1);"
 POST = "INSERT INTO posts VALUES (1, %s, %s, 0);"
+NOTICE = "INSERT INTO notices VALUES (1, 1, 1);"
+TALLY = "UPDATE books SET notices_count = notices_count + %s WHERE id = 2;"
 RENUMBERED = "UPDATE users SET id = id + 10;"
 
 
@@ -108,6 +111,8 @@ def differences(play):
         ("/posts", "", POST % (1, 1), POST % (2, 1), 'posts.author is #2 "Bo"'),
         ("/post1", POST % (1, 1), "UPDATE posts SET retired = 6", "", "no row was written in posts"),
         ("/book2", "", PUBLISH % "live", PUBLISH.replace("2", "1") % "live", 'it changed books #1 "Dune"'),
+        ("/go/2", "", NOTICE + TALLY % 1, NOTICE, "books.notices_count did not move by +1 with notices"),
+        ("/go/2", "", NOTICE + TALLY % 1, NOTICE + TALLY % -1, "did not move by +1"),
         ("/add/1/3", NEW_SHELF, PLACE % (1, 2) + PLACE % (3, 2), PLACE % (1, 2), "fewer rows: 1 row inserted"),
         ("/me", "", EMAIL % ("", 1), EMAIL % (", rights = 477", 1), "users.rights went from 479 to 477"),
         ("/me", "", EMAIL % ("", 1), EMAIL % (", phone = ''", 1), 'users.phone went from "555 0199" to empty'),
@@ -136,6 +141,7 @@ def test_a_fault_is_told(differences, url, earlier, recorded, replayed, told):
         ("/shelves", RENUMBERED, NEW_SHELF, SHELF % (0, 0, 11)),
         ("/shelves", "DELETE FROM users WHERE id = 2;", NEW_SHELF + NOTICES, NEW_SHELF + NOTICES),
         ("/loans", NEW_LOAN, NEW_LOAN, NEW_LOAN),
+        ("/go/2", NOTICE, NOTICE + TALLY % 1, "DELETE FROM notices;" + TALLY % -1),
         ("/hide", "", HIDE % 2, HIDE % 3),
         ("/add/1", PLACE % (1, 1), PLACE % (1, 1), ""),
         ("/me", "UPDATE users SET rights = 3;", EMAIL % (", rights = 479", 1), EMAIL % (", rights = 479", 1)),

@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from pydantic import BaseModel
 
 from pagewitness.checks.format.generalize import Generaliser
 from pagewitness.core.rows import Cell, Referent, RowChange, TracedRow
-from pagewitness.rules.rows.addressed import key_of
-from pagewitness.rules.rows.columns import depends_on_other_rows, is_amount, is_choice, is_passing_table
+from pagewitness.rules.rows.addressed import growth_of, key_of, rise_of
+from pagewitness.rules.rows.columns import counts_rows_of, depends_on_other_rows, is_amount, is_choice, is_passing_table
 from pagewitness.rules.rows.values import is_about_now, numbers_in, states_set_in, text_of
 from pagewitness.rules.secrets import MASK
 
@@ -49,6 +49,7 @@ class RecordedRow(BaseModel):
     cells: dict[str, RecordedCell] = {}  # Not its own key. Of a deleted row, only the references.
     is_alone: bool = True  # The step did this to no other row of the table.
     got_input: bool = False  # The step wrote something of its request into it.
+    tallies: dict[str, str] = {}  # By column: the table whose rows it went up or down with.
 
     @property
     def table(self) -> str:
@@ -69,10 +70,11 @@ def recorded_rows(rows: Sequence[TracedRow], general: Generaliser) -> list[Recor
     for one in (one for one in rows if one.row.cells and not is_passing_table(one.row.table)):
         by_table.setdefault(one.row.table, []).append(one)
     lasting = [one for group in by_table.values() for one in group[:_MAX_OF_A_TABLE]][:_MAX_RECORDED]
-    return [_row(one, general, is_alone=counts[one.row.table, one.row.kind] == 1) for one in lasting]
+    growth = {table: growth_of(table, (one.row for one in rows)) for table in by_table}
+    return [_row(one, general, growth, is_alone=counts[one.row.table, one.row.kind] == 1) for one in lasting]
 
 
-def _row(traced: TracedRow, general: Generaliser, *, is_alone: bool) -> RecordedRow:
+def _row(traced: TracedRow, general: Generaliser, growth: Mapping[str, int], *, is_alone: bool) -> RecordedRow:
     row = traced.row
     columns = (name for name in row.cells if name in traced.referents or (row.after and row.key != (name,)))
     return RecordedRow(
@@ -81,6 +83,12 @@ def _row(traced: TracedRow, general: Generaliser, *, is_alone: bool) -> Recorded
         cells={name: _cell(traced, name, general) for name in columns},
         is_alone=is_alone,
         got_input=not traced.sent.isdisjoint(row.written),
+        tallies={
+            column: table
+            for column in row.before
+            for table, count in growth.items()
+            if count and rise_of(row, column) == count and counts_rows_of(column, table)
+        },
     )
 
 

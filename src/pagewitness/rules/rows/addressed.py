@@ -6,7 +6,7 @@ It needs no typed value, so it also covers a button, a tick and a deletion.
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
@@ -101,6 +101,10 @@ def is_id_of(table: str, key: str, segment: str) -> bool:
     )
 
 
+def growth_of(table: str, rows: Iterable[RowChange]) -> int:
+    return sum(row.count * {"inserted": 1, "changed": 0, "deleted": -1}[row.kind] for row in rows if row.table == table)
+
+
 def key_of(row: RowChange) -> str:
     return ",".join(text_of(row.cells.get(name)) for name in row.key)
 
@@ -114,11 +118,11 @@ def _went_alike(own: RowChange, other: RowChange) -> bool:
         return own.kind == other.kind and not is_child
     written = {name: cell for name, cell in other.written.items() if not is_about_now(cell)}
     return bool(written) and all(
-        name in own.written and (cell == own.after[name] or _rise(own, name) == _rise(other, name) is not None)
+        name in own.written and (cell == own.after[name] or rise_of(own, name) == rise_of(other, name) is not None)
         for name, cell in written.items()
     )
 
 
-def _rise(row: RowChange, column: str) -> float | None:
-    before, after = row.before.get(column), row.after[column]
+def rise_of(row: RowChange, column: str) -> float | None:
+    before, after = row.before.get(column), row.after.get(column)
     return after - before if isinstance(before, int | float) and isinstance(after, int | float) else None

@@ -15,6 +15,7 @@ _RELATIVE = set(
     )
 )
 _AMOUNTS = set(singular("total subtotal amount price cost tax vat fee discount cents"))
+_COUNTS = set(singular("count num number total n of"))
 _BEGINNINGS = set(singular("created creation inserted joined"))
 _PEOPLE = set(singular("user owner author creator poster by"))
 _PASSING = set(singular("queue job celery outbox cache lock ormq"))
@@ -37,6 +38,12 @@ def depends_on_other_rows(column: str) -> bool:
 
 def is_amount(column: str) -> bool:
     return bool(_AMOUNTS.intersection(_words(column)[-1:]))
+
+
+def counts_rows_of(column: str, table: str) -> bool:
+    """As `likes_count` and `num_likes` do those of `comment_likes`."""
+    noun = "".join(word for word in _words(column) if word not in _COUNTS)
+    return len(noun) > 2 and "".join(_words(table)).endswith(noun)
 
 
 def is_time_of_creation(column: str) -> bool:

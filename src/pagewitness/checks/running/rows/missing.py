@@ -10,6 +10,7 @@ from pagewitness.checks.running.rows.cells import has_other_state
 from pagewitness.checks.running.rows.comparison import THEN, Comparison, group_of
 from pagewitness.core.rows import RowChange, TracedRow
 from pagewitness.core.text import count_of, one_line
+from pagewitness.rules.rows.addressed import growth_of, rise_of
 
 
 def missing_rows(comparison: Comparison, earlier: Sequence[TracedRow] = ()) -> Iterator[str]:
@@ -25,6 +26,16 @@ def missing_rows(comparison: Comparison, earlier: Sequence[TracedRow] = ()) -> I
     for was in _unwritten(comparison):
         if (rows := comparison.made(was.own)) and all(_lacks_a_state(was, row) for row in rows):
             yield no_row("written", was.table)
+    yield from _stale_tallies(comparison)
+
+
+def _stale_tallies(comparison: Comparison) -> Iterator[str]:
+    for was in comparison.recorded:
+        for column, table in was.tallies.items():
+            count = growth_of(table, (one.row for one in comparison.seen))
+            if count and not any(rise_of(now.row, column) == count for now in comparison.candidates(was)):
+                told = f"{one_line(f'{was.table}.{column}', 120)} did not move by {count:+} with {one_line(table, 60)}"
+                yield f"stored differently: {told}, and did {THEN}"
 
 
 def states_to_look_up(comparison: Comparison) -> Iterator[tuple[str, dict[str, str]]]:
