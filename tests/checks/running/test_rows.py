@@ -31,6 +31,8 @@ CREATE TABLE placed (id INTEGER PRIMARY KEY, book_id INT, shelf INT REFERENCES s
 CREATE TABLE notices (id INTEGER PRIMARY KEY, user_id INT, shelf INT REFERENCES shelves);
 CREATE TABLE post_topics (linkid INT, nodeid INT);
 CREATE TABLE posts (id INTEGER PRIMARY KEY, author INT, reader INT, retired INT);
+CREATE TABLE jobs (id INTEGER PRIMARY KEY, name TEXT);
+CREATE TABLE mail_jobs (id INTEGER PRIMARY KEY, name TEXT, attempts INT);
 INSERT INTO users VALUES (1, 'Ada', 'a@x.test', 479, '555 0199', 'x'), (2, 'Bo', 'b@x.test', 1, '', 'y');
 INSERT INTO books VALUES (1, 'Dune', 'draft', NULL), (2, 'Emma', 'draft', NULL), (3, 'Ulysses', 'live', NULL);
 ALTER TABLE books ADD notices_count INT DEFAULT 5;
@@ -102,6 +104,7 @@ def differences(play):
         ("/shelves", "", NEW_SHELF, SHELF % (0, 0, "NULL"), "shelves.owner is empty"),
         ("/shelves", "", NEW_SHELF, NEW_SHELF * 2, "inserted several rows of shelves"),
         ("/shelves", "", NEW_SHELF, "", "no row was inserted in shelves"),
+        ("/jobs", "", "INSERT INTO jobs VALUES (1, 'Autumn {u}')", "", "no row was inserted in jobs"),
         ("/shelves", "", NEW_SHELF + NOTICES, NEW_SHELF, "no row was inserted in notices"),
         ("/add/1", NEW_SHELF, PLACE % (1, 2), PLACE % (2, 2), 'placed.book_id is #2 "Emma"'),
         ("/add/1", NEW_SHELF, PLACE % (1, 2), PLACE % (1, 1), 'placed.shelf is #1 "Old"'),
@@ -143,6 +146,7 @@ def test_a_fault_is_told(differences, url, earlier, recorded, replayed, told):
         ("/loans", NEW_LOAN, NEW_LOAN, NEW_LOAN),
         ("/go/2", NOTICE, NOTICE + TALLY % 1, "DELETE FROM notices;" + TALLY % -1),
         ("/hide", "", HIDE % 2, HIDE % 3),
+        ("/jobs", "", "INSERT INTO mail_jobs VALUES (1, 'Autumn {u}', 0)", ""),
         ("/add/1", PLACE % (1, 1), PLACE % (1, 1), ""),
         ("/me", "UPDATE users SET rights = 3;", EMAIL % (", rights = 479", 1), EMAIL % (", rights = 479", 1)),
         ("/me", RENUMBERED, EMAIL % ("", 1), EMAIL % ("", 11)),

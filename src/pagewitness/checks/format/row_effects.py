@@ -67,7 +67,7 @@ class RecordedRow(BaseModel):
 def recorded_rows(rows: Sequence[TracedRow], general: Generaliser) -> list[RecordedRow]:
     counts = Counter((one.row.table, one.row.kind) for one in rows for _ in range(min(one.row.count, 2)))
     by_table: dict[str, list[TracedRow]] = {}
-    for one in (one for one in rows if one.row.cells and not is_passing_table(one.row.table)):
+    for one in (one for one in rows if one.row.cells and not is_passing_table(one.row.table, one.row.cells)):
         by_table.setdefault(one.row.table, []).append(one)
     lasting = [one for group in by_table.values() for one in group[:_MAX_OF_A_TABLE]][:_MAX_RECORDED]
     growth = {table: growth_of(table, (one.row for one in rows)) for table in by_table}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from pagewitness.rules.rows.values import singular
 
@@ -18,7 +19,9 @@ _AMOUNTS = set(singular("total subtotal amount price cost tax vat fee discount c
 _COUNTS = set(singular("count num number total n of"))
 _BEGINNINGS = set(singular("created creation inserted joined"))
 _PEOPLE = set(singular("user owner author creator poster by"))
-_PASSING = set(singular("queue job celery outbox cache lock ormq"))
+_PASSING = set(singular("celery outbox cache ormq"))
+_MAYBE_PASSING = set(singular("queue job lock"))
+_OF_WORKERS = set(singular("payload args arguments kwargs handler attempts retry retries run locked worker heartbeat"))
 
 
 def _words(name: str) -> list[str]:
@@ -59,6 +62,8 @@ def is_a_person(name: str) -> bool:
     return len(_words(name)) == 1 and names_a_person(name)
 
 
-def is_passing_table(table: str) -> bool:
-    """A worker may change or delete its rows before they are seen."""
-    return bool(_PASSING.intersection(_words(table)))
+def is_passing_table(table: str, columns: Iterable[str]) -> bool:
+    """A worker may change or delete its rows before they are seen. A job board's `jobs` has no worker's columns."""
+    words = _words(table)
+    is_worked_off = any(_OF_WORKERS.intersection(_words(column)) for column in columns)
+    return bool(_PASSING.intersection(words) or (_MAYBE_PASSING.intersection(words) and is_worked_off))
