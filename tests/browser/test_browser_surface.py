@@ -1,6 +1,6 @@
 """What a page asks of the browser itself: permissions, the clipboard, printing, PDFs and frames without scripts."""
 
-import asyncio
+import threading
 
 import pytest
 
@@ -135,17 +135,21 @@ async def test_an_audit_is_ok_only_if_it_met_no_limit(agent):
     assert "past the first 20 screens" in reply
 
 
-async def test_a_click_that_the_browsers_login_prompt_swallows_fails(agent_with, site):
-    agent = agent_with(own_browser=True)
+async def test_the_browsers_login_prompt_is_told_and_input_behind_it_fails(agent_with, site):
+    agent, gate = agent_with(own_browser=True), threading.Event()
+    site.route("/slow", gate=gate)
     site.route("/private", status=401, headers={"WWW-Authenticate": "Basic"})
-    await agent.show("""<button onclick="fetch('/private')">Load</button><button>Other</button>""")
-    await agent.act({"click": "Load", "timeout": 0.2})
+    await agent.show("""<button onclick="fetch('/slow')">Wait</button><button onclick="fetch('/private')">Load</button>
+        <script>keys = 0; addEventListener('keyup', () => keys++, true)</script>""")
+    assert (await agent.act({"click": "Wait", "timeout": 0.2})).startswith("OK")
+    assert await agent.value_of("() => keys") == 0
+    gate.set()
 
-    async with asyncio.timeout(60):
-        while "HTTP login" not in (reply := await agent.act({"click": "Other", "timeout": 0.2})):
-            assert "/private" not in reply or "still running" in reply, reply
+    reply = await agent.act({"click": "Load"})
 
-    assert reply.startswith("FAILED")
+    assert reply.startswith("PROBLEM") and "GET /private -> the browser asks for an HTTP login" in reply
+    for step in ({"click": "Wait"}, {"press": "Enter"}):
+        assert "The page takes no input" in await agent.act(step)
     assert "Put the login into the address" in await agent.act({"open": f"{site.url}/private"})
 
 

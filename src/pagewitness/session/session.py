@@ -15,6 +15,7 @@ from typing import Any, TypeVar, cast
 
 from pagewitness.browser.actions.attempt import Attempt
 from pagewitness.browser.actions.handlers import HANDLERS, Handler
+from pagewitness.browser.actions.login_prompt import report_login_prompt
 from pagewitness.browser.browser import Browser
 from pagewitness.browser.errors import BrowserError
 from pagewitness.browser.launch.engine import START_SECONDS, Engine, first_line
@@ -254,6 +255,7 @@ class Session:
                 attempt.record.notes.append(f"cut short, and not read back. {interruption.message}")
         if attempt.delivered:
             await attempt.settle()
+            await report_login_prompt(attempt)
 
     async def _conclude(self, record: StepRecord, attempt: Attempt | None) -> None:
         browser = self.browser

@@ -276,3 +276,34 @@ async def test_a_choice_that_is_folded_into_a_count_is_kept(agent):
     assert "it was already chosen" in await agent.act({"select": "Plan", "value": "Free"})
     assert (await agent.act({"select": "Plan", "value": "Team"})).startswith("OK")
     assert "was clicked, but" in await agent.act({"select": "Plan", "value": "Team Plus"})
+
+
+async def test_a_choice_that_only_an_icon_marks_is_not_lost(agent):
+    tick = "<svg width=9 height=9></svg>"
+    toggle = f"""item.children.length ? item.lastChild.remove() : item.insertAdjacentHTML('beforeend', '{tick}');
+        shown.textContent = list.querySelectorAll('svg').length + ' chosen'"""
+    await agent.show(select(f"<div role=option>Free</div><div role=option>Team{tick}</div>", toggle, "1 chosen"))
+
+    assert "a second put it back" in await agent.act({"select": "Plan", "value": "Team"})
+    assert await agent.value_of("() => shown.textContent") == "1 chosen"
+
+
+async def test_options_may_be_icons_with_a_title(agent):
+    icons = "".join(f"<div role=option title={name}><svg width=9 height=9></svg></div>" for name in ("Free", "Team"))
+    await agent.show(select(icons, "shown.textContent = item.title; close()"))
+
+    assert (await agent.act({"select": "Plan", "value": "Team"})).startswith("OK")
+    assert await agent.value_of("() => shown.textContent") == "Team"
+
+
+async def test_a_caption_names_a_select_that_is_named_by_its_choice(agent):
+    await agent.show(f"""<div><div>Sort by</div><div role=combobox aria-labelledby=now onclick="list.hidden = false">
+        <span id=now>Name</span></div></div><div id=list hidden style="{FLOATING}"
+        onclick="now.textContent = event.target.textContent; hidden = true"><div role=option>Date</div></div>""")
+
+    assert (await agent.act({"select": "Sort by", "value": "Date"})).startswith("OK")
+    assert await agent.value_of("() => now.textContent") == "Date"
+
+
+async def test_a_button_with_a_label_shows_its_choice(agent):
+    assert '= "Lyon"' in await agent.show("<label for=city>City</label><button id=city>Lyon</button>")

@@ -143,3 +143,41 @@ async def test_a_field_inside_something_that_ticks_tells_its_new_number(agent):
     await agent.act({"expect_js": "() => count > 10"})
 
     assert '= "500"' in await agent.act({"fill": "Seats", "value": "500"})
+
+
+async def test_a_number_field_with_no_role_is_left_so_that_it_takes_its_text(agent):
+    await agent.show("""<input aria-label=Seats aria-roledescription="Number field" inputmode=numeric value=1
+        onblur="value = window.seats = Math.min(value, 9)">""")
+
+    assert (await agent.act({"fill": "Seats", "value": "4"})).startswith("OK")
+    assert await agent.value_of("() => seats") == 4
+    assert 'it holds "9"' in await agent.act({"fill": "Seats", "value": "50"})
+
+
+@pytest.mark.parametrize("steps", [["1", "2", "5", "50"], ["Low", "Fair", "Good", "Top"]])
+async def test_a_slider_goes_by_the_text_that_it_states(agent, steps):
+    await agent.show(f"""<div role=slider aria-label=Size aria-valuenow=3 aria-valuetext={steps[3]} tabindex=0
+        onkeydown="ariaValueNow = Math.max(0, Math.min(3, +ariaValueNow + (event.key == 'ArrowRight' ? 1 : -1)));
+        ariaValueText = {steps}[ariaValueNow]">Size</div>""")
+
+    assert f'= "{steps[1]}"' in await agent.act({"fill": "slider", "value": steps[1]})
+    assert (await agent.act({"fill": "slider", "value": "Huge"})).startswith("FAILED")
+    assert (await agent.act({"expect": "slider", "value": steps[1]})).startswith("OK")
+
+
+async def test_a_label_that_is_tied_to_a_hidden_twin_means_the_field_that_shows(agent):
+    await agent.show("<p hidden><input id=title></p><p><label for=title>Title</label></p><input id=title><input>")
+
+    assert (await agent.act({"fill": "Title", "value": "Diary"})).startswith("OK")
+    assert await agent.value_of("() => [...document.querySelectorAll('input')].map((i) => i.value)") == [
+        "",
+        "Diary",
+        "",
+    ]
+
+
+async def test_a_pane_keeps_its_ref_when_its_text_changes(agent):
+    await agent.show("""<div style="height:60px; overflow:auto"><button onclick="note.textContent = 'Done'">Go</button>
+        <p id=note style="height:200px; margin:0">Waiting</p></div>""")
+
+    assert "group" not in await agent.act({"click": "Go"})

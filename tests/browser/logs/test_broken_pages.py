@@ -1,5 +1,7 @@
 """A page can be broken with no failed request and no uncaught exception."""
 
+import threading
+
 import pytest
 
 
@@ -21,6 +23,16 @@ async def test_an_app_that_starts_late_is_not_called_blank_by_a_batch_that_waits
 
     assert "is blank" in await agent.act({"open": url}, {"expect_js": "true"})
     assert (await agent.act({"open": url}, {"expect_js": "start() ?? true"})).startswith("OK")
+
+
+async def test_an_app_whose_code_is_on_its_way_is_not_called_blank(agent, site):
+    site.route("/part.js", "", type="text/javascript", gate=(gate := threading.Event()))
+    url = site.serve("<div id=root></div><script>import('/part.js')</script>")
+
+    reply = await agent.act({"open": url, "timeout": 1.5}, {"expect_js": "true"})
+    gate.set()
+
+    assert "is blank" not in reply and "still running: GET /part.js" in reply
 
 
 @pytest.mark.parametrize("kind", ["module", "text/javascript"])

@@ -85,10 +85,9 @@ class Attempt:
             for each in self.browser.network.entries
             if (each.exchange.tab, each.load) == (tab.id, tab.loads) and self.browser.is_app(each.exchange.url, tab.url)
         ]
-        lacks_code = any(each.exchange.kind == "script" and not each.exchange.finished for each in own)
         lately = max(self._began, now - 2 * self.timeout)
         parts = ((each.exchange.url, each.started) for each in own if each.exchange.kind not in ("image", "other"))
-        return lacks_code or asks_for_more(parts, lately)
+        return self.browser.consequences.awaits_code(tab) or asks_for_more(parts, lately)
 
     async def element(self, target: str, want: calls.Want, *next: calls.ElementCall[object]) -> Element:
         """One look for the step's target, which is noted in the record. `next` is what will be asked about it."""

@@ -265,6 +265,9 @@ class DrawnSelect:
             attempt.record.notes.append(f"the option was {quote(self._picked[value]['name'], 80)}")
         with suppress(Objection, Refused):
             after = await self.control.call(calls.ReadChoice(value))
+            if self._was_taken_away(value, now, after):
+                await self._put_back(value)
+                return
             if any(each["isTicked"] for each in after["matches"]):
                 self._ticked.add(value)
             # What an item of a menu opens may have its words too, but then the item itself has gone.
@@ -272,6 +275,24 @@ class DrawnSelect:
             stays = any(each["handle"] == picked["handle"] or not picked["isAction"] for each in after["matches"])
             if not self._typed and set(after["names"]) - set(now["names"]) and stays and after["isOpen"]:
                 self._branches.add(value)
+
+    def _was_taken_away(self, value: str, before: Choice, after: Choice) -> bool:
+        """Whether it had been chosen, which nothing but an icon or a count had shown."""
+        if value in self._ticked or self._shows(after, value):
+            return False
+        has_lost_icon = any(each["icons"] < self._picked[value]["icons"] for each in after["matches"][-1:])
+        return has_lost_icon or count_folded(after["shown"]) < count_folded(before["shown"])
+
+    async def _put_back(self, value: str) -> None:
+        was = self._picked[value]
+        await pointer.click(self.attempt, Element(self.control.document, (await self._find(value))["matches"][-1]))
+        await self.attempt.settle()
+        now = await self._read(value)
+        is_marked = any(each["icons"] == was["icons"] for each in now["matches"][-1:])
+        if is_marked and count_folded(now["shown"]) >= count_folded(self.before["shown"]):
+            self._ticked.add(value)
+            note = f"{quote(value, 80)} was already chosen: a click took it away, and a second put it back"
+            self.attempt.record.notes.append(note)
 
     async def _close(self, now: Choice) -> Choice:
         """An open list would cover what the next step needs, and its search text could pass for the choice."""

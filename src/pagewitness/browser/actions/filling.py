@@ -30,6 +30,7 @@ from pagewitness.browser.actions.read_back import (
 )
 from pagewitness.browser.actions.segments import fill_segments
 from pagewitness.browser.actions.shortcuts import press_keys
+from pagewitness.browser.actions.sliders import slide
 from pagewitness.browser.page.document import Element, Objection
 from pagewitness.browser.page.refusals import NotYet
 from pagewitness.browser.witness import calls
@@ -39,7 +40,6 @@ from pagewitness.core.terms import terms
 from pagewitness.core.text import quote
 
 _OTHER_VERBS = {"select": "select", "file": "upload", "check": "check"}
-_MAX_SLIDER_KEYS = 1000
 _MAX_KEYS = 100
 _MANY_LINES = 200
 _SECONDS_PER_LINE = 0.02
@@ -63,7 +63,7 @@ async def fill_with(attempt: Attempt, value: str) -> None:
             refusal = NotYet if element.facts["role"] in ("text", "paragraph") else Refused
             raise refusal(f"{element} takes no text.", hint=hint)
         admit_text(attempt, element, field, value)
-        if field["kind"] == "text" and (_MOMENT.fullmatch(value) or _is_drawn_number(element, field)):
+        if field["kind"] == "text" and (_MOMENT.fullmatch(value) or field["isDrawnNumber"]):
             await element.document.call(calls.NoteTexts())
         is_focused = at_once and field["kind"] == "text" and await attempt.ask(element, at_once[0])
         if field["kind"] != "segments" and not is_focused:
@@ -74,7 +74,7 @@ async def fill_with(attempt: Attempt, value: str) -> None:
     if field["kind"] == "text" and _MOMENT.fullmatch(value) and not _DECIMAL.fullmatch(value):
         await _open_picker(attempt, element)
     if field["kind"] == "slider":
-        await _slide(attempt, element, value)
+        await slide(attempt, element, value)
     elif field["kind"] == "segments" or await _is_first_segment(attempt, element, value):
         await fill_segments(attempt, element, value)
     elif "maxlength=1" in field["limits"] and 1 < len(value) <= len(await attempt.ask(element, calls.CodeBoxes())):
@@ -123,13 +123,9 @@ async def _fill_field(attempt: Attempt, element: Element, field: Field, value: s
             attempt.record.notes.append(f"its list is open, and nothing is chosen: {terms().verb('select')} does that")
 
 
-def _is_drawn_number(element: Element, field: Field) -> bool:
-    return element.facts["role"] == "spinbutton" and field["type"] in ("text", "tel")
-
-
 async def _is_draft(element: Element, field: Field, value: str) -> bool:
     """Whether the widget has yet to take its text: its picker is open, or it states another number."""
-    if not _is_drawn_number(element, field):
+    if not field["isDrawnNumber"]:
         return field["kind"] == "text" and bool(_MOMENT.fullmatch(value)) and await has_picker(element)
     with suppress(Objection, Refused):
         stated = await element.call(calls.SliderValue())
@@ -276,30 +272,3 @@ def _compare(attempt: Attempt, element: Element, field: Field, wanted: str, show
     limits = f" ({', '.join(field['limits'])})" if field["limits"] else ""
     hint = f"If it needs each key, empty it and use {terms().verb('type')}."
     raise Refused(f"{element} did not keep the value: it holds {holds}{limits}.", hint=hint)
-
-
-async def _slide(attempt: Attempt, element: Element, value: str) -> None:
-    """A slider drawn by the page moves by its arrow keys."""
-    try:
-        goal = float(value)
-    except ValueError:
-        raise Refused(f"{element} takes a number.") from None
-    seen: list[float] = []
-
-    def stopped_at(now: float | None) -> Refused:
-        if now is None:
-            return Refused(f"{element} states no value, so it cannot be set to one.", hint="Drag it.")
-        return Refused(f"{element} stopped at {now}, not {value}.", hint="Choose a value on its scale, or drag it.")
-
-    async def read_back() -> None:
-        await attempt.settle()
-        if (now := await read_again(attempt, element, calls.SliderValue())) not in (goal, None):
-            raise Refused(f"{element} did not keep the value: it is at {now:g}.")
-
-    with attempt.after_a_dialog(read_back):
-        while (now := await attempt.ask(element, calls.SliderValue())) != goal:
-            if now in seen or now is None or len(seen) >= _MAX_SLIDER_KEYS:
-                raise stopped_at(now)
-            seen.append(now)
-            await attempt.deliver(attempt.tab.page.keyboard.press("ArrowRight" if now < goal else "ArrowLeft"))
-        await read_back()

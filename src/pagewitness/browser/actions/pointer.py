@@ -6,14 +6,14 @@ from contextlib import suppress
 from typing import Literal
 
 from pagewitness.browser.actions.attempt import Attempt
+from pagewitness.browser.actions.login_prompt import refuse_behind_login_prompt
 from pagewitness.browser.page.document import Element, Next, Objection, Replaced
-from pagewitness.browser.page.refusals import HTTP_LOGIN, NotYet, refusal_for
+from pagewitness.browser.page.refusals import NotYet, refusal_for
 from pagewitness.browser.page.tab import Interrupted
 from pagewitness.browser.witness import answers, calls
 from pagewitness.core.errors import Refused
 from pagewitness.core.targets import parse_target
-from pagewitness.core.text import quote, unescape_stars
-from pagewitness.rules.outcomes import SCRIPTED
+from pagewitness.core.text import unescape_stars
 
 Point = tuple[float, float]
 Button = Literal["left", "right", "middle"]
@@ -119,14 +119,6 @@ async def press_at(attempt: Attempt, point: Point, clicks: int = 1, button: Butt
         await attempt.deliver(attempt.tab.page.mouse.click(*point, button=button, click_count=clicks))
 
 
-def _held_request(attempt: Attempt) -> str:
-    """The browser keeps a 401 to itself while it shows its login prompt, which no event tells of."""
-    tab, network = attempt.tab, attempt.browser.network
-    earlier = (one for one in network.entries if one.exchange.id <= attempt.first_request and one.load == tab.loads)
-    open_ones = (one for one in earlier if not (one.response or one.exchange.finished) and one.exchange.tab == tab.id)
-    return next((one.label for one in open_ones if tab.is_chromium and one.exchange.kind in SCRIPTED), "")
-
-
 async def click(attempt: Attempt, element: Element, clicks: int = 1, button: Button = "left") -> None:
     """Raises NotYet only if the page saw no press."""
     is_framed = element.document is not attempt.tab.main
@@ -136,9 +128,8 @@ async def click(attempt: Attempt, element: Element, clicks: int = 1, button: But
     # A page that has moved on took the press.
     with suppress(Interrupted, Replaced):
         verdict = await element.document.call(calls.PressVerdict())
-        if not verdict and (held := _held_request(attempt)) and element.facts["role"] != "iframe":
-            message = f"The page got no press. The browser may be asking for an HTTP login for {quote(held, 100)}."
-            raise Refused(message, hint=HTTP_LOGIN)
+        if not verdict:
+            await refuse_behind_login_prompt(attempt)
         if verdict == "missed":
             attempt.delivered = was_delivered
             raise NotYet(f"{element} moved away or was covered just as it was pressed.", hint="Nothing was clicked.")

@@ -16,6 +16,7 @@ from pagewitness.browser.logs.reports import Report, SocketReport
 from pagewitness.browser.logs.sources import Sources
 from pagewitness.browser.page.document import Document
 from pagewitness.browser.page.emulation import Emulation
+from pagewitness.browser.page.tab import Tab
 from pagewitness.browser.page.tabs import Tabs
 from pagewitness.core.facts import Exchange, Finding, Flag
 from pagewitness.core.text import count_of
@@ -122,6 +123,11 @@ class Consequences:
         is_unasked = seen.is_prefetch or not sent.tab or (report is not None and report.is_poll)
         is_unasked |= is_polling_transport(sent.url) and not sent.is_write
         return is_own and not is_unasked and decide(seen).outcome == "open"
+
+    def awaits_code(self, tab: Tab) -> bool:
+        """Whether a script of the app is still on its way to that page."""
+        own = (each for each in self._network.unfinished() if (each.exchange.tab, each.load) == (tab.id, tab.loads))
+        return any(each.exchange.kind == "script" and self._browser.is_app(each.exchange.url, tab.url) for each in own)
 
     def failures_since(self, step: int) -> list[Exchange]:
         sent = (entry.exchange for entry in self._network.entries)

@@ -76,12 +76,14 @@ class FindingLog:
         waiting = list(self._waiting)
         detailed = {id(each) for each in gravest(waiting, _DETAILED, _weight, _kind)}
         others = await asyncio.gather(*(self._judge(each, since, id(each) in detailed) for each in waiting))
-        others += [finding for tab, severity in self._blank.items() if (finding := await _if_blank(tab, severity))]
+        starting = {tab: severity for tab, severity in self._blank.items() if self._consequences.awaits_code(tab)}
+        due = [(tab, severity) for tab, severity in self._blank.items() if tab not in starting]
+        others += [finding for tab, severity in due if (finding := await _if_blank(tab, severity))]
         requests = await self._consequences.take(since)
         # Nothing is awaited from here on, so a call that is cancelled loses nothing.
         taken = set(map(id, waiting))
         self._waiting = [each for each in self._waiting if id(each) not in taken]
-        self._blank, self._newly_blank = self._newly_blank, {}
+        self._blank, self._newly_blank = starting | self._newly_blank, {}
         shown = self._shown or self._alarms[-1:] * self._consequences.has_written
         self._shown, self._alarms = [], []
         if shown and not self._has_cause([*requests, *others]):

@@ -49,7 +49,9 @@ class Surface:
         url = document.own_url
         if url.startswith(("http", "blob:")):
             pages = (each for each in reversed(self._network.entries) if each.exchange.kind == "document")
-            entry = next((each for each in pages if each.exchange.url == url.partition("#")[0]), None)
+            # A frame may have asked for the same address since. A pop-up's first request is of no tab.
+            own = (each for each in pages if not each.exchange.tab or each.request.frame == document.frame)
+            entry = next((each for each in own if each.exchange.url == url.partition("#")[0]), None)
             self._downloads.keep(_name_of(url, entry), self._read_pdf(document, url, entry))
 
     async def _read_pdf(self, document: Document, url: str, entry: Entry | None) -> bytes:

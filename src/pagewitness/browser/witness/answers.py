@@ -101,6 +101,7 @@ class Field(TypedDict):
     hasSelection: bool
     isForCode: bool
     isTextArea: bool
+    isDrawnNumber: bool  # A text field that a library has made a number field of.
     isUnseen: bool  # Something else is drawn for it.
     keys: Literal["each", "last", ""]  # Those that the page would miss if text came without any.
     hasSuggestions: bool
@@ -156,6 +157,7 @@ class Option(Brief):
     isDisabled: bool
     isSelected: bool  # Some lists say so of the option under the pointer.
     isTicked: bool
+    icons: int  # Some lists mark what is chosen by nothing but one more.
     isAction: bool  # An item of a menu, by its markup.
 
 

@@ -270,6 +270,10 @@ class ThroughFrame(ElementCall[answers.FrameSpot]):
     y: float
 
 
+class HeardTestKey(Call[Literal["heard", "missed", ""]]):
+    pass
+
+
 class SawPointer(Call[bool]):
     pass
 

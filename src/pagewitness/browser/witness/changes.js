@@ -17,6 +17,7 @@ const BUSY = "[aria-busy=true], progress:not([value]), [role=progressbar]:not([a
 const ROWS = "tr, li, [role=row], [role=listitem]";
 const CHOICES = "td, a[href], button, [role=option], [role=menuitem], [role=tab]";
 const LISTS = "[role=listbox], [role=option], [role=menu], [role=menuitem]";
+const HOLDS_VALUE = /^(input|textarea|select|slider|spinbutton)$/;
 const SHOWING = /\b(visibility|opacity):[^;]*;?|\s/g;
 const BLINK = 250;
 const ELEMENTS_SEARCHED = 3000;
@@ -29,7 +30,7 @@ const RECORDS_READ = 300;
 // A text that has changed this often by itself is a ticker, whatever it says.
 const HABIT = 3;
 
-/** What loops did to an element's text. @type {WeakMap<Element, {root: number, text: string, ticks: number, rewrites: number} | null>} */
+/** What loops did to an element's text. @type {WeakMap<Element, {root: number, at: number, text: string, ticks: number, rewrites: number} | null>} */
 const ticking = new WeakMap();
 /** When an element, or something in it, last changed. @type {WeakMap<Element, number>} */
 export const touchedAt = new WeakMap();
@@ -45,11 +46,15 @@ let hasShadowRoots = false;
 const allowance = { second: 0, left: 0, forMessages: 0 };
 
 /** 3 for a ticker of any text, 2 for a clock, 1 for what may be one, 0 for neither; undefined when its parent decides.
- * @param {Element} element @param {number} since */
-export function tickLevel(element, since) {
+ * @param {Element} element @param {number} since @param {number} lastRead */
+export function tickLevel(element, since, lastRead) {
+  // What a control holds is the user's, whatever goes on around it.
+  if (HOLDS_VALUE.test(element.getAttribute("role") ?? "") || HOLDS_VALUE.test(element.localName)) return 0;
   const mark = ticking.get(element);
   if (!mark) return mark === null ? 0 : undefined;
-  return mark.root >= since ? 0 : mark.rewrites >= HABIT ? 3 : mark.ticks >= HABIT ? 2 : 1;
+  if (mark.root >= since) return 0;
+  // A redraw from before the last read explains nothing that has changed since.
+  return mark.rewrites >= HABIT ? 3 : mark.ticks >= HABIT ? 2 : mark.at >= lastRead ? 1 : undefined;
 }
 
 /** @param {Element} element @param {number} root @returns {boolean} Whether this is news. */
@@ -57,7 +62,7 @@ function noteTick(element, root) {
   const text = element.childElementCount > 200 ? `${element.childElementCount}` : (element.textContent ?? "").slice(-2000);
   const mark = ticking.get(element) ?? { root, text: "", ticks: 0, rewrites: 0 };
   const rewritten = shapeOf(text) !== shapeOf(mark.text);
-  ticking.set(element, { root, text, ticks: mark.ticks + +(text !== mark.text), rewrites: mark.rewrites + +rewritten });
+  ticking.set(element, { root, at: now(), text, ticks: mark.ticks + +(text !== mark.text), rewrites: mark.rewrites + +rewritten });
   return rewritten && mark.rewrites < HABIT;
 }
 

@@ -36,9 +36,12 @@ const textsIn = (root) => [root, ...census(root).elements].filter((each) => hasO
 /** The line of text that an element is a part of. @param {Element} element */
 const blockOf = (element) => (element.textContent && nearest(element, (each) => gapAround(each) !== "")) || element;
 
+/** @param {Element} element */
+const isIconOption = (element) => /^(option|menuitem)/.test(attribute(element, "role")) && !element.textContent?.trim();
+
 /** Call it before a list is opened: many are tied to their control by nothing but the time at which they come. */
 export function noteTexts() {
-  seenBefore = new WeakSet(census(document).elements.filter((each) => (hasOwnText(each) || each.matches(DIAL)) && sightOf(each)?.seen));
+  seenBefore = new WeakSet(census(document).elements.filter((each) => (hasOwnText(each) || each.matches(DIAL) || isIconOption(each)) && sightOf(each)?.seen));
   const focus = focused();
   focusedBefore = focus && new WeakRef(focus);
 }
@@ -136,7 +139,8 @@ function optionsOf(control) {
   const around = parentOf(parentOf(shell) ?? shell);
   const isNear = (/** @type {Element} */ each) => !!around && isOnlyFieldIn(around, control) && holds(around, each);
   const fresh = newTexts().filter((each) => each.closest(OPTION) || (!each.closest(SPOKEN) && (floats(each, control) || isNear(each))));
-  const texts = [...lists.flatMap(textsIn), ...fresh].filter((each) => !liesIn(shell, each));
+  const icons = census(document).elements.filter((each) => isIconOption(each) && isVisible(each) && (!seenBefore.has(each) || lists.some((list) => holds(list, each))));
+  const texts = [...lists.flatMap(textsIn), ...fresh, ...icons].filter((each) => !liesIn(shell, each));
   const options = Array.from(new Set(texts.map((each) => nearest(each, (above) => above.matches(OPTION)) ?? blockOf(each))));
   if (options.length || expandedOf(control) !== "true") return options;
   return queryAll(OPTION).filter((each) => isVisible(each) && floats(each, control));
@@ -214,6 +218,7 @@ export function readChoice(element, value, brief) {
       ...brief(each),
       lines: linesIn(each),
       isAction: attribute(each, "role") === "menuitem" || (!!each.closest("[role=menu]") && !each.matches(OPTION)),
+      icons: Array.from(each.querySelectorAll("svg, img, i")).filter((icon) => isVisible(icon) && !sightOf(icon)?.faded).length,
       isDisabled: isShut(each),
       isSelected: isTicked(each) || attribute(each, "aria-selected") === "true",
       // Elsewhere `aria-selected` may mean only that the pointer is on it.

@@ -35,8 +35,19 @@ export function kindOfField(element) {
   return checkedState(element) !== null ? "check" : roleOf(element) === "slider" ? "slider" : "";
 }
 
+/** Some give up the role, which a phone's screen reader cannot work, and describe it instead. @param {Element} element */
+const isDrawnNumber = (element) =>
+  /^(text|tel)$/.test(inputType(element)) && (roleOf(element) === "spinbutton" || element.matches("[aria-roledescription]:is([inputmode=numeric], [inputmode=decimal])"));
+
 /** @param {Element} element */
-export const isPlainField = (element) => element.matches("input, textarea") && kindOfField(element) === "text" && roleOf(element) !== "spinbutton" && !isReadOnly(element);
+export const isPlainField = (element) =>
+  element.matches("input, textarea") && kindOfField(element) === "text" && roleOf(element) !== "spinbutton" && !isDrawnNumber(element) && !isReadOnly(element);
+
+/** A slider with uneven steps counts them in `aria-valuenow`, and has the number that people see as its text. @param {Element} element */
+export function statedNumber(element) {
+  const text = roleOf(element) === "slider" ? attribute(element, "aria-valuetext") : "";
+  return parseFloat(/^-?\d+(\.\d+)?$/.test(text) ? text : attribute(element, "aria-valuenow"));
+}
 
 /** Which keys the page would miss if the text came without any. @param {Element} element @returns {Field["keys"]} */
 function keysHeardBy(element) {
@@ -59,6 +70,7 @@ export function readField(element) {
     hasSelection: element === focused() && (selectionStart !== selectionEnd || !!getSelection()?.toString()),
     isForCode: !!element.closest(`${EDITORS}, .cm-editor`),
     isTextArea: element.localName === "textarea" && !editorAround(element),
+    isDrawnNumber: isDrawnNumber(element),
     isUnseen: faceOf(element) !== element || !!sightOf(element)?.faded,
     keys: keysHeardBy(element),
     hasSuggestions: suggestionsOf(element).length > 0,

@@ -1,5 +1,7 @@
 // The witness's one door. Every call takes JSON and returns JSON.
 
+// First, so that no other listener of ours takes its key for input.
+import { heardTestKey } from "./hearing.js";
 import { aim, aimDrop, holdLeft, pressVerdict, reveal, sawPointer, scrollBy, throughFrame } from "./aim.js";
 import { noteShown, pageBefore } from "./before.js";
 import { audit, surveyAnew } from "./builtins.js";
@@ -11,9 +13,9 @@ import { brief, facts, inspect, markup, record } from "./describe.js";
 import { makersOf } from "./components.js";
 import { run } from "./data.js";
 import { detailsOf, purposeOf } from "./details.js";
-import { adoptRoot, attribute, box, focused, forget, holds, queryAll, style } from "./dom.js";
+import { adoptRoot, box, focused, forget, holds, queryAll, style } from "./dom.js";
 import { notePage, wasInVain } from "./drags.js";
-import { blur, chooseOptions, copySelection, fieldIn, focus, holdForm, insertText, isPlainField, labelsToChoose, paste, readField, replaceLines, setField, valueToSet } from "./fields.js";
+import { blur, chooseOptions, copySelection, fieldIn, focus, holdForm, insertText, isPlainField, labelsToChoose, paste, readField, replaceLines, setField, statedNumber, valueToSet } from "./fields.js";
 import { candidates } from "./fingerprint.js";
 import { hydration } from "./frameworks.js";
 import { Refusal, documentId, elementOf, handleOf, identityOf } from "./handles.js";
@@ -65,6 +67,7 @@ const calls = {
   settle,
   drawn,
   sawPointer,
+  heardTestKey,
   pressVerdict,
   dropVerdict,
   shownTexts,
@@ -158,7 +161,7 @@ const calls = {
   mayHideRoots: ({ limit }) => mayHideRoots(limit),
   isInside: ({ handle, within }) => isInside(elementOf(handle), within),
   isNativeOption: ({ handle }) => !!elementOf(handle).closest("select:not([multiple], [size])"),
-  sliderValue: ({ handle }) => parseFloat(attribute(elementOf(handle), "aria-valuenow")),
+  sliderValue: ({ handle }) => statedNumber(elementOf(handle)),
   isVisible: ({ handle }) => isVisible(elementOf(handle)),
   text: ({ scope }) => linesOf(scopeOf(scope)),
   html: ({ scope }) => markup(scope ? elementOf(scope) : rootOf()),

@@ -209,8 +209,9 @@ function prefer(elements, want) {
 /** A field with no label goes by the text beside it, when that text has only one. @param {Element} text @param {Want} want */
 function fieldBeside(text, want) {
   const label = text.closest("label");
-  // A label that is tied to nothing says more than a placeholder.
-  const isUnnamed = (/** @type {Element} */ field) => !nameOf(field) || (!!label && !label.control && nameOf(field) === attribute(field, "placeholder"));
+  // A label that is tied to nothing says more than a placeholder, and any caption more than the choice that a select shows.
+  const isUnnamed = (/** @type {Element} */ field) =>
+    !nameOf(field) || (roleOf(field) === "combobox" && nameOf(field) === textOf(field)) || (!!label && !label.control && nameOf(field) === attribute(field, "placeholder"));
   for (let block = /** @type {Element | null} */ (text), steps = 0; block && steps < 3; block = parentOf(block), steps++) {
     const suited = census(block).elements.filter((each) => SUITS[want]?.(each) && (isVisible(each) || want === "upload"));
     const fields = want === "select" ? suited.filter((each) => !suited.includes(selectAround(each) ?? text)) : suited;

@@ -5,8 +5,9 @@ import { attribute, childrenOf, holds, parentOf, remembered, traverse } from "./
 import { UNTELLING, nameWithoutFigures, piecesOf, withoutFigures } from "./figures.js";
 import { shownName } from "./names.js";
 import { listen, now } from "./natives.js";
-import { isControl, roleOf, setOf, takesText } from "./roles.js";
+import { isControl, roleOf, setOf, shownRole, takesText } from "./roles.js";
 import { isSecret } from "./secrets.js";
+import { scrollRange } from "./sight.js";
 import { clip, linesOf, shapeOf, tidy } from "./text.js";
 
 /** @typedef {{element: Element, kind: "row" | "dialog" | "section"}} Holder */
@@ -36,7 +37,7 @@ export const textsOf = remembered((/** @type {Element} */ root) => {
   const texts = [];
   traverse(root, {
     enter(element) {
-      const isClock = (tickLevel(element, now()) ?? 0) > 1 && !element.childElementCount;
+      const isClock = (tickLevel(element, now(), 0) ?? 0) > 1 && !element.childElementCount;
       return texts.length >= 30 || isClock || (element !== root && element.matches(UNTELLING)) ? null : childrenOf(element);
     },
     text: (node) => void (node.data.trim() && texts.push(tidy(node.data).slice(0, 200))),
@@ -143,7 +144,8 @@ export function meaningOf(element) {
   const row = holder?.kind === "row" ? holder.element : null;
   const texts = holder ? tellingTexts(holder) : [];
   const fields = row && !texts.some((text) => /\p{L}/u.test(text)) ? Array.from(row.querySelectorAll("input")) : [];
-  const name = /^(alert|status|row|listitem|)$/.test(roleOf(element)) && (row === element || roleOf(element)) ? "" : shownName(element);
+  const isPane = !shownRole(element) && scrollRange(element) > 0;
+  const name = isPane || (/^(alert|status|row|listitem|)$/.test(roleOf(element)) && (row === element || roleOf(element))) ? "" : shownName(element);
   const beside = row ? [row.previousElementSibling, row.nextElementSibling] : [];
   return {
     name,

@@ -28,7 +28,6 @@ import { BAD_CLASS, GOOD_CLASS, TOAST } from "./words.js";
 /** @typedef {{element: Element, into: OutlineNode[], node?: OutlineNode, mute: boolean, tick: number, behind: boolean, fringe: string, plain: boolean, depth: number,
  *   root: Node, start: number, struck: boolean, onHover?: string[][]}} Level */
 
-const FIELD_TAGS = new Set(["input", "textarea", "select"]);
 const GROUPS = setOf(
   "alert alertdialog article banner complementary contentinfo dialog feed form grid iframe listitem log main menu menubar " +
     "navigation radiogroup region row search status table tablist tabpanel toolbar tooltip tree treegrid",
@@ -50,6 +49,9 @@ function progressOf(element) {
   return most && most !== "100" && !element.hasAttribute("aria-valuetext") ? `${value} of ${most}` : value;
 }
 
+/** @param {Element} element */
+const isNamedApart = (element) => element.matches("[aria-label], [aria-labelledby]") || (element.localName === "button" && labelsOf(element).length > 0);
+
 /** @param {Element} element @param {OutlineNode} node */
 function addValue(element, node) {
   const value = /progressbar|meter/.test(node.role) ? progressOf(element) : valueOf(element);
@@ -64,7 +66,7 @@ function addValue(element, node) {
   } else if (suggestionsOf(element).length) {
     node.options = suggestionsOf(element).slice(0, 300).map((option) => option.value);
     node.optionCount = suggestionsOf(element).length;
-  } else if (value === null && element.matches("[aria-label], [aria-labelledby]") && !GROUPS.has(node.role)) {
+  } else if (value === null && isNamedApart(element) && !GROUPS.has(node.role)) {
     // A label can hide what the control shows, such as a count or the chosen option.
     const text = node.role === "listbox" ? "" : textOf(element);
     if (/[\p{L}\p{N}]/u.test(text) && !fold(node.name).includes(fold(text))) node.value = clip(text, SHORT_TEXT);
@@ -189,8 +191,7 @@ class Walk {
       element,
       into: above.into,
       mute: above.mute || isSpokenFor(element),
-      // What a field holds is the user's, whatever goes on around it.
-      tick: FIELD_TAGS.has(element.localName) ? 0 : (tickLevel(element, this.options.since) ?? above.tick),
+      tick: tickLevel(element, this.options.since, lastOutline.at) ?? above.tick,
       behind: element.hasAttribute("inert") || (above.behind && !surfaces),
       fringe: place?.fringe || above.fringe,
       plain: above.plain,

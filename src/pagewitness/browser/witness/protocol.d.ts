@@ -10,7 +10,7 @@ export interface Inspected { handle: string; role: string; name: string; hint: s
 export interface Maker { name: string; file: string; line: number; frame: string }
 export interface Candidate { handle: string; role: string; name: string; hint: string; context: string; disabled: boolean; fingerprint: Record<string, any> }
 export interface Matches { rank: number; count: number; matches: Array<Brief>; sightings: Array<Sighting> }
-export interface Field { kind: "text" | "editor" | "set" | "select" | "file" | "check" | "slider" | "segments" | ""; type: string; value: string | null; checked: boolean | "mixed" | null; secret: boolean; readOnly: boolean; focused: boolean; hasSelection: boolean; isForCode: boolean; isTextArea: boolean; isUnseen: boolean; keys: "each" | "last" | ""; hasSuggestions: boolean; multiple: boolean; limits: Array<string> }
+export interface Field { kind: "text" | "editor" | "set" | "select" | "file" | "check" | "slider" | "segments" | ""; type: string; value: string | null; checked: boolean | "mixed" | null; secret: boolean; readOnly: boolean; focused: boolean; hasSelection: boolean; isForCode: boolean; isTextArea: boolean; isDrawnNumber: boolean; isUnseen: boolean; keys: "each" | "last" | ""; hasSuggestions: boolean; multiple: boolean; limits: Array<string> }
 export interface NamedField { handle: string; role: string; name: string; hint: string; context: string; field: Field }
 export interface Menu { isEchoed: boolean; isReset: boolean }
 export interface Suggestion { value: string; label: string }
@@ -18,7 +18,7 @@ export interface Segment { handle: string; marks: string; text: string; now: str
 export interface CodeBox { handle: string; value: string }
 export interface Track { scroller: string; sideways: boolean; at: number; size: number }
 export interface TrackMoved { range: number; isRedrawn: boolean }
-export interface Option { handle: string; role: string; name: string; hint: string; context: string; lines: Array<string>; isDisabled: boolean; isSelected: boolean; isTicked: boolean; isAction: boolean }
+export interface Option { handle: string; role: string; name: string; hint: string; context: string; lines: Array<string>; isDisabled: boolean; isSelected: boolean; isTicked: boolean; icons: number; isAction: boolean }
 export interface Choice { control: Brief; shell: string; isControl: boolean; isDisabled: boolean; ownsFocus: boolean; isList: boolean; isOpen: boolean; takesEscape: boolean; text: string; shown: Array<string>; isIcon: boolean; isPlaceholder: boolean; around: Array<string>; names: Array<string>; matches: Array<Option>; track: Track | null }
 export interface Point { x: number; y: number }
 export interface Spot { x: number; y: number; scrolled: boolean }
@@ -94,6 +94,7 @@ export interface Calls {
   aim: { given: { handle: string; usable: boolean; press: boolean; since: number; words: string; reveals: boolean }; answer: PressSpot };
   aimDrop: { given: { handle: string }; answer: DropSpot };
   throughFrame: { given: { handle: string; x: number; y: number }; answer: FrameSpot };
+  heardTestKey: { given: {}; answer: "heard" | "missed" | "" };
   sawPointer: { given: {}; answer: boolean };
   pressVerdict: { given: {}; answer: "hit" | "missed" | "" };
   isPointerDown: { given: {}; answer: boolean };

@@ -1,6 +1,6 @@
 // The widget that a library draws in place of a field that it has hidden. The label still points at the hidden one.
 
-import { census, holds, labelsOf, nearest, parentOf, referenced } from "./dom.js";
+import { census, holds, labelsOf, nearest, parentOf, queryAll, referenced } from "./dom.js";
 import { inputType, roleOf, shownRole, takesText } from "./roles.js";
 import { isVisible } from "./sight.js";
 
@@ -28,6 +28,9 @@ export function standInFor(label) {
   const field = label.control;
   if (!field) return referenced(label, "for").map(onlyFieldIn)[0] ?? null;
   if (field.localName !== "select" && !takesText(field)) return null;
+  // Where two fields have one id, the browser ties every label to the first.
+  const twin = field.id && queryAll(`#${CSS.escape(field.id)}`).find((each) => each.localName === field.localName && isVisible(each));
+  if (twin) return twin;
   const opener = field.hasAttribute("aria-haspopup") ? nearest(parentOf(field), (each) => shownRole(each) === "clickable" && !holds(each, label) && isVisible(each)) : null;
   return selectAround(field) ?? opener ?? unlabelledFieldIn(field.nextElementSibling) ?? unlabelledFieldIn(field.previousElementSibling);
 }
