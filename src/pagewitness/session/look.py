@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,8 +16,8 @@ from pagewitness.browser.page.document import Document, Element, Replaced
 from pagewitness.browser.page.locate import find_one
 from pagewitness.browser.page.reading import all_nodes, read_outline
 from pagewitness.browser.page.tab import Tab
-from pagewitness.browser.page.tables import file_of, merged
-from pagewitness.browser.witness import calls
+from pagewitness.browser.page.tables import Table, file_of, merged
+from pagewitness.browser.witness import answers, calls
 from pagewitness.core.errors import Refused
 from pagewitness.core.steps import Step
 from pagewitness.core.text import count_of, fold, one_line, quote
@@ -81,7 +82,7 @@ class Look:
             return await self._tables()
         if format == "outline" and not (self.scope or self.find or self.file):
             return await self.view.page(self.tab, self.budget), {}
-        unread = [f"read in part: {each} draws only the rows in view" for each in await self._virtual_lists()]
+        unread = await self._unread()
         if format == "outline":
             return [*await self._outline(), *unread], {}
         if format == "html":
@@ -117,25 +118,40 @@ class Look:
         if not any(readings):
             raise Refused("There is no table here.", hint="Use the format outline or text.")
         wants_all = bool(self.find or self.file)
-        is_whole = wants_all and any(table["isVirtual"] for part in readings for table in part)
-
-        async def read_screen() -> None:
-            readings.extend(await self._ask(calls.Tables))
-
-        for each in await self._virtual_lists() if is_whole else ():
-            await each.scroll_through(read_screen)
-        tables = merged((table for part in readings for table in part), is_whole=is_whole)
+        is_whole = wants_all and any(table["isVirtual"] for table in chain(*readings))
+        tables = await self._whole_tables() if is_whole else merged(chain(*readings), is_whole=False)
         lines = [line for table in tables for line in (table.heading, *table.lines())]
         remarks = [table.heading for table in tables if table.is_partial and wants_all]
+        remarks += await self._unread() if wants_all and not is_whole else []
         if self.file:
             return self._answer(file_of(tables, self.file.name), [], remarks), {}
         return self._answer("", lines, remarks), {"tables": [table.to_data() for table in tables]}
+
+    async def _whole_tables(self) -> list[Table]:
+        """A grid may fit its columns to rows that it loads on the way. By the second time it has them all."""
+        readings: list[answers.Table] = []
+
+        async def read_screen() -> None:
+            readings.extend(chain(*await self._ask(calls.Tables)))
+
+        for _ in range(2):
+            readings.clear()
+            await read_screen()
+            for each in await self._virtual_lists():
+                await each.scroll_through(read_screen)
+            tables = merged(readings, is_whole=True)
+            if not any(table.lacks_cells for table in tables):
+                return tables
+        raise Refused("The grid's columns changed their widths while it was read.", hint="Filter it first.")
 
     def _answer(self, content: str, lines: list[str], remarks: list[str]) -> list[str]:
         if self.file:
             return [f"Wrote {count_of(len(content), 'character')} to {self.file.write(content)}", *remarks]
         fitting = [line for line in lines if fold(self.find) in fold(line)]
         return self.view.first_of([*remarks, *fitting], self.budget) or ["(nothing)"]
+
+    async def _unread(self) -> list[str]:
+        return [f"read in part: {each} draws only the rows in view" for each in await self._virtual_lists()]
 
     async def _virtual_lists(self) -> list[VirtualList]:
         return await virtual_lists(self.browser, self.tab, [self.scope] if self.scope else [])

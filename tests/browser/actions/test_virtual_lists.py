@@ -2,6 +2,8 @@ import csv
 
 import pytest
 
+from pagewitness.browser.page.tables import merged
+
 pytestmark = pytest.mark.anyio
 
 
@@ -64,3 +66,56 @@ async def test_a_table_that_is_all_drawn_is_not_scrolled(agent):
     assert (await agent.act({"expect_no": "Nobody"}, {"expect": "row", "count": 50})).startswith("OK")
     assert (await agent.call("look", format="table")).startswith("table, 50 rows\n")
     assert await agent.value_of("window.moved") is None
+
+
+CELLS = """<div id=g role=grid style="width:300px;height:200px;overflow:auto">
+  <div id=s role=row style="width:700px;height:500px;position:relative"></div></div><script>
+  const span = (from, length, most) => Array.from({length}, (_, k) => ~~from + k).filter((n) => n < most);
+  (g.onscroll = () => s.innerHTML = span(g.scrollTop / 25, 9, 20).flatMap((y) => span(g.scrollLeft / 100, 4, 7).map(
+    (x) => `<div style="position:absolute;top:${y * 25}px;left:${x * 100}px;width:100px">R${y}C${x}</div>`,
+  )).join(""))()
+</script>"""
+
+
+async def test_a_grid_that_only_places_its_cells_is_read_both_ways(agent, project):
+    await agent.show(CELLS)
+
+    assert "out of view" in await agent.act({"expect_no": "R0C6"})
+    await agent.call("look", format="table", file=str(project / "cells.csv"))
+    assert (await agent.act({"scroll": "R19C6"})).startswith("OK")
+
+    with (project / "cells.csv").open() as file:
+        assert list(csv.reader(file)) == [[f"R{y}C{x}" for x in range(7)] for y in range(20)]
+
+
+async def test_rows_that_are_each_a_table_are_read_as_one(agent):
+    page = grid(40, declares=False).replace("<div role=row  style", "<div style").replace("role=grid ", "")
+    await agent.show(page.replace("<span role=gridcell>User ${n}.</span>", "<table><tr><td>User ${n}.</table>"))
+
+    assert '["User 39."]' in await agent.call("look", format="table", find="User 39")
+
+
+async def test_neither_nth_nor_a_count_takes_the_drawn_rows_for_all(agent):
+    await agent.show(grid(40))
+
+    assert "`nth` cannot be counted" in await agent.act({"click": "User *", "nth": -1})
+    assert "12 match in view" in await agent.act({"expect": "User *", "count": 40, "timeout": 0})
+    assert (await agent.act({"click": "User *", "nth": 1})).startswith('OK click gridcell "User 0."')
+    await agent.act({"scroll": "User 39."})
+    assert (await agent.act({"click": "User *", "nth": -1})).startswith('OK click gridcell "User 39."')
+
+
+async def test_rows_are_outlined_in_the_order_in_which_they_are_drawn(agent):
+    reply = await agent.show(grid(40))
+
+    assert reply.index("User 0.") < reply.index("User 1.") < reply.index("User 2.")
+
+
+def test_readings_of_columns_that_got_other_widths_are_not_mixed():
+    def read(*cells):
+        rows = [{"place": 0, "cells": list(cells)}]
+        return {"identity": "g", "name": "", "declared": 0, "isVirtual": True, "isPlaced": True, "rows": rows}
+
+    readings = [read((0, "a"), (50, "b")), read((0, "a"), (40, "b")), read((40, "b"), (90, "c"))]
+
+    assert merged(readings, is_whole=True)[0].rows == [["a", "b", "c"]]

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from doors import ref_in
 
 LOG = "<p id=log></p>"
@@ -221,8 +223,8 @@ async def test_a_number_that_its_widget_has_not_taken_is_left_and_read_again(age
 async def test_filling_the_search_of_a_select_says_that_nothing_is_chosen(agent):
     await agent.show("<input role=combobox aria-label=City oninput='ariaExpanded = value.length < 4'>")
 
-    assert "nothing is chosen" in await agent.act({"fill": "City", "value": "Os"})
-    assert "nothing is chosen" not in await agent.act({"fill": "City", "value": "Oslo"})
+    assert "no option was clicked" in await agent.act({"fill": "City", "value": "Os"})
+    assert "no option was clicked" not in await agent.act({"fill": "City", "value": "Oslo"})
 
 
 async def test_typed_text_may_become_tags_but_none_may_be_lost(agent):
@@ -234,3 +236,38 @@ async def test_typed_text_may_become_tags_but_none_may_be_lost(agent):
     assert "did not keep" in await agent.act({"type": "green,lost,", "into": "Tags"})
     assert "made tags of it" in await agent.act({"fill": "Tags", "value": "pink,"})
     assert "did not keep" in await agent.act({"fill": "Tags", "value": "lost,"})
+
+
+async def test_a_clickable_is_found_as_the_outline_prints_it(agent):
+    assert 'clickable "Queue"' in await agent.show(f"""{LOG}<dl onclick="log.textContent = event.target.textContent">
+        <dt style="cursor:pointer">Queue</dt><dt style="cursor:pointer">Other</dt><dt>Cache</dt></dl>""")
+
+    for name in ("Queue", "Cache"):
+        await agent.act({"click": f'clickable "{name}"'})
+        assert await agent.value_of("() => log.textContent") == name
+
+
+async def test_a_state_that_only_a_wrappers_class_tells_is_shown_and_proves_nothing(agent):
+    reply = await agent.show("<ul><li class=disabled><a href=#>Back</a><li><a href=#>Next</a></ul>")
+
+    assert reply.count(".disabled") == 1
+    assert (await agent.act({"expect": "Next", "state": "enabled"})).startswith("OK")
+    for state in ("enabled", "disabled"):
+        assert "has the class .disabled" in await agent.act({"expect": "Back", "state": state, "timeout": 0})
+
+
+@pytest.mark.parametrize(("dropped", "start"), [("", "FAILED"), ("className += ' filled'", "OK")])
+async def test_a_class_that_follows_the_pointer_is_no_effect_of_a_drag(agent, dropped, start):
+    lit = """onmouseenter="classList.add('lit')" onmouseleave="classList.remove('lit')" """
+    await agent.show(f"""<p {lit}>Pear</p><p {lit} onmouseup="{dropped}">Basket</p>""")
+
+    assert (await agent.act({"drag": "Pear", "to": "Basket"})).startswith(start)
+
+
+async def test_a_legend_stands_for_the_read_only_field_that_opens_a_list(agent):
+    await agent.show("""<fieldset><legend>Language</legend>
+        <input id=now readonly onclick="menu.hidden = false"></fieldset>
+        <div id=menu hidden style="position:absolute" onclick="now.value = 'German'; hidden = true">German</div>""")
+
+    assert (await agent.act({"select": "Language", "value": "German"})).startswith("OK")
+    assert await agent.value_of("() => now.value") == "German"

@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from pagewitness.browser.actions.hydration import await_hydration
 from pagewitness.browser.actions.settle import settle
+from pagewitness.browser.actions.virtual_lists import require_countable
 from pagewitness.browser.browser import Browser
 from pagewitness.browser.page.document import Element, Next, Objection, Replaced
 from pagewitness.browser.page.locate import find_one, hit_of
@@ -100,6 +101,7 @@ class Attempt:
             self.record.notes += [] if came else ["the page has not hydrated, so it may not react"]
             self.start_waiting_anew()
             element, scope = await find_one(self.tab, target, want, self.step.within, nth=self.step.nth)
+        await require_countable(self.browser, self.tab, self.step.nth, [element], [scope] if scope else [])
         await self.note_hit(element, scope)
         return element
 

@@ -200,6 +200,8 @@ class DrawnSelect:
         async def wait() -> Choice:
             if found := await look():
                 return found
+            if not (self._names or self._typed):
+                raise NotYet(f"{self.control} brought up no options.", hint="Name the select itself, or its arrow.")
             raise NotYet(f"{self.control} has no option {quote(value, 80)}.", hint=offer(value, list(self._names)))
 
         now = await self._open(value)

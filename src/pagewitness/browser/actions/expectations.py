@@ -10,7 +10,7 @@ from typing import Literal
 
 from pagewitness.browser.actions.absences import OpenWork, expect_absence, too_early
 from pagewitness.browser.actions.attempt import Attempt
-from pagewitness.browser.actions.virtual_lists import virtual_lists
+from pagewitness.browser.actions.virtual_lists import list_around, require_countable, virtual_lists
 from pagewitness.browser.page.document import Element, Objection, Replaced
 from pagewitness.browser.page.evaluate import Thrown, evaluate
 from pagewitness.browser.page.locate import Found, find
@@ -26,6 +26,7 @@ from pagewitness.rules.downloads import fault_in_download
 from pagewitness.rules.outcomes import name_of
 
 _MAX_ERROR_BYTES = 100_000
+_COUNT_OTHERWISE = "Expect the total that the page shows, or filter it first."
 _RECORD = [calls.Record()]
 
 
@@ -62,7 +63,13 @@ async def expect(attempt: Attempt) -> None:
             raise unseen
         if step.count is not None and (found.count != step.count or found.unread):
             unread = attempt.tab.unread_part() or "A frame could not be read."
-            raise NotYet(unread if found.unread else f"{found.count:,} match, not {step.count:,}.")
+            if found.unread:
+                raise NotYet(unread)
+            is_last_try = attempt.seconds_left <= 0 and found.count < step.count
+            if is_last_try and (around := await list_around(attempt.browser, tab, found.elements, found.scopes)):
+                message = f"{found.count:,} match in view, and {around} draws only the rows in view."
+                raise NotYet(message, hint=_COUNT_OTHERWISE)
+            raise NotYet(f"{found.count:,} match, not {step.count:,}.")
         if not found.count and step.count is None:
             if is_bare and _came_and_went(attempt, target):
                 return None
@@ -87,9 +94,7 @@ async def expect(attempt: Attempt) -> None:
 
     if (found := await attempt.keep_trying(once)) is None:
         return
-    for each in await virtual_lists(attempt.browser, tab, found.scopes) if step.nth else ():
-        if await each.holds_any(found.elements):
-            attempt.record.notes.append(f"`nth` counted only the rows that {each} has drawn")
+    await require_countable(attempt.browser, tab, step.nth, found.elements, found.scopes)
     if step.count is not None:
         await _require_no_others(attempt, found)
     elif step.value is None and step.state is None and not step.goes_by_position:
@@ -130,7 +135,7 @@ async def _require_no_others(attempt: Attempt, found: Found) -> None:
 
     async def search() -> None:
         if told_apart(await find(attempt.tab, step.subject, "whole", step.within, role_alone=True)) - told_apart(found):
-            hint = "The list draws only the rows in view. Expect the total that the page shows, or filter it first."
+            hint = f"The list draws only the rows in view. {_COUNT_OTHERWISE}"
             raise Refused(f"{found.count:,} match in view, and more out of it.", hint=hint)
 
     for each in await virtual_lists(attempt.browser, attempt.tab, found.scopes):
@@ -169,6 +174,8 @@ def _fault(step: Step, element: Element, facts: answers.State) -> str:
             return "holds something else" if facts["secret"] else "has no value; use `text`"
         return f"holds {quote(facts['value'], 200)}, not {quote(step.value, 100)}"
     if step.state is not None and not _has_state(element, facts, step.state):
+        if mark := facts["stateClass"]:
+            return f"is not known to be {step.state}: it has the class {mark}, which a `css=` target can test"
         return f"is not {step.state}"
     return ""
 
@@ -177,7 +184,8 @@ def _has_state(element: Element, facts: answers.State, state: str) -> bool:
     if state in ("checked", "unchecked"):
         return facts["checked"] is (state == "checked")
     if state == "enabled":
-        return "disabled" not in facts["states"] and element.facts["role"] != "text"
+        is_disabled = "disabled" in facts["states"] or "disabled" in facts["stateClass"].lower()
+        return not is_disabled and element.facts["role"] != "text"
     return state in facts["states"]
 
 

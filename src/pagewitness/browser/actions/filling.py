@@ -44,7 +44,9 @@ _MAX_KEYS = 100
 _MANY_LINES = 200
 _SECONDS_PER_LINE = 0.02
 _DECIMAL = re.compile(r"\d+\.\d+")
-_MOMENT = re.compile(r"\d{1,4}[-/.:年]\d\d?(?:[-/.:月 T]\w{1,7}){0,5}|\w{1,9} \w{1,9},? \d{4}")
+_MOMENT = re.compile(
+    r"\d{1,4}[-/.:年]\d\d?(?:[-/.:月 T]\w{1,7}){0,5}|\w{1,9} \w{1,9},? \d{4}|(?:19|20)\d\d[01]\d[0-3]\d"
+)
 
 
 async def fill(attempt: Attempt) -> None:
@@ -120,7 +122,9 @@ async def _fill_field(attempt: Attempt, element: Element, field: Field, value: s
         if await _is_draft(element, field, value):
             await _commit(attempt, element, field, value)
         elif value and await _has_open_list(element):
-            attempt.record.notes.append(f"its list is open, and nothing is chosen: {terms().verb('select')} does that")
+            attempt.record.notes.append(
+                f"its list is open, and no option was clicked: {terms().verb('select')} does that"
+            )
 
 
 async def _is_draft(element: Element, field: Field, value: str) -> bool:

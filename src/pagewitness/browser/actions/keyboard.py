@@ -79,7 +79,8 @@ async def return_to_field(attempt: Attempt, element: Element) -> None:
     await attempt.settle()
     if await has_picker(element):
         await leave_field(attempt, element)
-        attempt.record.notes.append("the focus has left the field, to close its picker")
+        outcome = "but its picker is still open" if await has_picker(element) else "to close its picker"
+        attempt.record.notes.append(f"the focus has left the field, {outcome}")
 
 
 async def insert_text(document: Document, text: str) -> None:

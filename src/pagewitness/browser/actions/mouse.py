@@ -16,6 +16,7 @@ from pagewitness.browser.actions import pointer
 from pagewitness.browser.actions.attempt import Attempt
 from pagewitness.browser.actions.shortcuts import runs_on_mac
 from pagewitness.browser.actions.tracks import search_along
+from pagewitness.browser.actions.virtual_lists import virtual_lists
 from pagewitness.browser.page.document import Element, Objection, Replaced
 from pagewitness.browser.page.locate import find, find_one, hit_of
 from pagewitness.browser.page.reading import all_nodes, read_outline
@@ -168,7 +169,7 @@ async def drag(attempt: Attempt) -> None:
     await grip.release()
     # A point may be meant to draw or to select text, and two documents may each hold half of the result.
     if source.document is goal.document and not any(parse_target(end).point for end in (attempt.step.subject, to)):
-        await _read_drag_back(attempt, source, goal)
+        await _read_drag_back(attempt, source, goal, (x, y))
     elif not parse_target(attempt.step.subject).point:
         await _note_move(attempt, source, middle)
 
@@ -181,9 +182,12 @@ async def _note_move(attempt: Attempt, source: Element, start: pointer.Point) ->
             attempt.record.notes.append(f"it is now at {middle[0]:.0f},{middle[1]:.0f}")
 
 
-async def _read_drag_back(attempt: Attempt, source: Element, goal: Element) -> None:
+async def _read_drag_back(attempt: Attempt, source: Element, goal: Element, start: pointer.Point) -> None:
     with suppress(Objection, Replaced, Interrupted):  # An end that is gone, a new page or a dialog is an effect.
         await attempt.settle()
+        if await source.document.call(calls.HasOnlyNewClasses()):  # What follows the pointer goes back with it.
+            await attempt.deliver(attempt.tab.page.mouse.move(*start))
+            await attempt.settle()
         is_in_vain = await source.document.call(calls.WasInVain([source.handle, goal.handle]))
         sent = [each for each in attempt.browser.network.since(attempt.first_request) if not each.exchange.background]
         if is_in_vain and not (sent or attempt.record.running or attempt.record.messages):
@@ -217,6 +221,10 @@ async def _search_lists(attempt: Attempt) -> None:
             attempt.mark_delivered()
             if await search_along(attempt, document, track, is_there):
                 return
+    # A cell may be out of view both ways.
+    for grid in await virtual_lists(attempt.browser, tab, scopes):
+        if grid.facts["sideways"] and await grid.scroll_until(is_there):
+            return
 
 
 async def scroll(attempt: Attempt) -> None:

@@ -77,7 +77,7 @@ def _words_asked(attempt: Attempt) -> str:
     if attempt.step.verb not in ("click", "hover"):
         return ""
     target = parse_target(attempt.step.subject)
-    return unescape_stars(target.value) if target.kind == "text" else ""
+    return unescape_stars(target.value) if target.kind == "text" or target.role == "clickable" else ""
 
 
 async def _middle_of(element: Element) -> Point:

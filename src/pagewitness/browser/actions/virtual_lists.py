@@ -38,28 +38,40 @@ class VirtualList:
 
     async def scroll_through(self, read: Callable[[], Awaitable[object]]) -> None:
         """Calls `read` at each screen. Refuses if a part stays unread."""
+
+        async def goes_on() -> bool:
+            await read()
+            return False
+
+        await self.scroll_until(goes_on)
+
+    async def scroll_until(self, is_there: Callable[[], Awaitable[bool]]) -> bool:
+        """Stays at the screen that has it, or else goes back."""
         if self.facts["screens"] > MAX_SCREENS:
             message = f"{self} draws only the rows in view, and has over {MAX_SCREENS} screens of them to read."
             raise Refused(message, hint=_NARROW_DOWN)
+        is_found = False
         try:
-            await self._visit_screens(read)
+            return (is_found := await self._visit_screens(is_there))
         except Objection:
             raise NotYet(f"{self} went away while it was read.") from None
         finally:
             with suppress(Objection, Refused):
-                await self._scroll_to(self.facts["at"])
+                if not is_found:
+                    await self._scroll_to(self.facts["at"])
 
-    async def _visit_screens(self, read: Callable[[], Awaitable[object]]) -> None:
+    async def _visit_screens(self, is_there: Callable[[], Awaitable[bool]]) -> bool:
         facts, spot = self.facts, (0.0, self.facts["start"])
         for _ in range(3 * MAX_SCREENS):  # Screens overlap.
             running = await self._scroll_to(spot)
-            await read()
+            if await is_there():
+                return True
             progress = await self.document.call(calls.ListProgress(facts["room"], facts["scroller"], facts["sideways"]))
             if running or progress["isStuck"]:
                 break
             # The end is the one that it had: a feed grows as it is scrolled.
             if progress["next"] is None or progress["next"][1] >= facts["end"]:
-                return
+                return False
             spot = progress["next"]
         raise Refused(
             f"{self} draws only the rows in view, and did not draw them all when scrolled.", hint=_NARROW_DOWN
@@ -85,3 +97,23 @@ async def virtual_lists(browser: Browser, tab: Tab, scopes: Sequence[Element] = 
                     for facts in await document.call(calls.VirtualLists(own or None))
                 ]
     return lists
+
+
+async def list_around(
+    browser: Browser, tab: Tab, elements: Sequence[Element], scopes: Sequence[Element]
+) -> VirtualList | None:
+    for each in await virtual_lists(browser, tab, scopes):
+        if await each.holds_any(elements):
+            return each
+    return None
+
+
+async def require_countable(
+    browser: Browser, tab: Tab, nth: int | None, elements: Sequence[Element], scopes: Sequence[Element]
+) -> None:
+    """A place among the rows that happen to be drawn is no place in the list."""
+    around = await list_around(browser, tab, elements, scopes) if nth else None
+    if around and nth and around.facts["lacksFirst" if nth > 0 else "lacksLast"]:
+        end = "start" if nth > 0 else "end"
+        message = f"{around} draws only the rows in view, and its {end} is not among them, so `nth` cannot be counted."
+        raise Refused(message, hint=f"Scroll it to its {end} first, or use a ref or `in`.")

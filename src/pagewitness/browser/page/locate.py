@@ -44,9 +44,9 @@ async def find(
     """With `nth`, the one match at that place. It is refused when there are matches, but too few."""
     if nth is None:
         return await _find_first(_LIMIT, tab, text, want, within, role_alone, next)
-    found = await _find_first(max(nth, _LIMIT), tab, text, want, within, True)
+    found = await _find_first(max(nth, _LIMIT), tab, text, want, within, True, in_order=True)
     if nth < 0 and found.count > len(found.elements):
-        found = await _find_first(MAX_NTH, tab, text, want, within, True)
+        found = await _find_first(MAX_NTH, tab, text, want, within, True, in_order=True)
         if found.count > len(found.elements):
             message = f"{found.count:,} elements match {parse_target(text)}, and `nth` takes {MAX_NTH:,}."
             raise Refused(message, hint="Add `in`.")
@@ -57,7 +57,15 @@ async def find(
 
 
 async def _find_first(
-    limit: int, tab: Tab, text: str, want: Want, within: str | None, role_alone: bool, next: Next = ()
+    limit: int,
+    tab: Tab,
+    text: str,
+    want: Want,
+    within: str | None,
+    role_alone: bool,
+    next: Next = (),
+    *,
+    in_order: bool = False,
 ) -> Found:
     target = parse_target(text)
     places: Places = dict.fromkeys([tab.main, *tab.frames()])
@@ -70,9 +78,9 @@ async def _find_first(
         if not around.count:
             raise Missing(within, f"There is no {parse_target(within)} to look in")
         places = await _places_in(tab, around.elements)
-    found = await _search(tab, target, want, places, role_alone or bool(within), limit, next)
+    found = await _search(tab, target, want, places, role_alone or bool(within), limit, next, in_order=in_order)
     if not found.count and target.role and target.kind == "text" and want not in ("whole", "part"):
-        found = await _search(tab, target, want, places, not (role_alone or within), limit)
+        found = await _search(tab, target, want, places, not (role_alone or within), limit, in_order=in_order)
     found.scopes, found.unread = around.elements, found.unread + around.unread * (want == "part")
     found.unread += not within and target.kind != "ref" and bool(tab.unread_part())
     return found
@@ -118,7 +126,15 @@ def _home_of(tab: Tab, target: Target) -> tuple[Document, answers.Target]:
 
 
 async def _search(
-    tab: Tab, target: Target, want: Want, places: Places, role_alone: bool, limit: int, next: Next = ()
+    tab: Tab,
+    target: Target,
+    want: Want,
+    places: Places,
+    role_alone: bool,
+    limit: int,
+    next: Next = (),
+    *,
+    in_order: bool = False,
 ) -> Found:
     home, sought = _home_of(tab, target)
     if target.kind in ("ref", "at"):
@@ -129,9 +145,8 @@ async def _search(
         try:
             if not await document.is_shown():
                 return None
-            call = calls.Find(
-                sought, want, places[document], role_alone, limit, tab.acted_at if want == "whole" else None
-            )
+            since = tab.acted_at if want == "whole" else None
+            call = calls.Find(sought, want, places[document], role_alone, limit, since, in_order)
             return await document.call(call, next=next if len(places) == 1 else ())
         except Objection as objection:
             raise refusal_for(objection, str(target), document) from None

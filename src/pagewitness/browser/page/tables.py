@@ -17,11 +17,16 @@ class Table:
     name: str
     declared: int  # Its own word on how many rows it has, which may count other pages.
     has_undrawn: bool
+    has_shifted: bool = False  # Its columns got other widths between two readings, which then do not fit together.
     cells: dict[int, dict[int, str]] = field(default_factory=dict)  # By row and column.
 
     @property
     def rows(self) -> list[list[str]]:
         return [[text for _, text in sorted(row.items())] for _, row in sorted(self.cells.items())]
+
+    @property
+    def lacks_cells(self) -> bool:
+        return self.has_shifted and len(set(map(len, self.cells.values()))) > 1
 
     @property
     def is_partial(self) -> bool:
@@ -46,12 +51,24 @@ class Table:
 def merged(readings: Iterable[answers.Table], *, is_whole: bool) -> list[Table]:
     """`is_whole`: the readings are of every screen."""
     tables: dict[str, Table] = {}
+    latest: dict[tuple[str, int], dict[int, str]] = {}
     for reading in readings:
         new = Table(reading["name"], reading["declared"], reading["isVirtual"] and not is_whole)
         table = tables.setdefault(reading["identity"], new)
         for row in reading["rows"]:
-            table.cells.setdefault(row["place"], {}).update(row["cells"])
+            known = latest.setdefault((reading["identity"], row["place"]), {})
+            if reading["isPlaced"] and _has_shifted(known, dict(row["cells"])):
+                known.clear()
+                table.has_shifted = True
+            known.update(row["cells"])
+            if len(known) >= len(table.cells.get(row["place"], ())):
+                table.cells[row["place"]] = dict(known)
     return list(tables.values())
+
+
+def _has_shifted(known: dict[int, str], cells: dict[int, str]) -> bool:
+    first, last = min(known, default=0), max(known, default=0)
+    return any(first < at < last and at not in known for at in cells)
 
 
 def file_of(tables: list[Table], file: str) -> str:

@@ -36,6 +36,7 @@ class State(TypedDict):
     value: str | None
     optionValue: str | None
     states: list[str]
+    stateClass: str  # Such as `.active`.
     checked: bool | Literal["mixed"] | None
     secret: bool
 
@@ -263,6 +264,7 @@ class Table(TypedDict):
     name: str
     rows: list[Row]
     declared: int  # How many rows it says that it has; 0 if it does not say.
+    isPlaced: bool  # Its columns go by their place in pixels.
     isVirtual: bool
 
 
@@ -277,6 +279,8 @@ class VirtualList(TypedDict):
     at: Pair
     start: float
     end: float
+    lacksFirst: bool  # Its first row is not drawn now.
+    lacksLast: bool
     screens: int
 
 

@@ -193,6 +193,7 @@ class Find(Call[answers.Matches]):
     role_alone: bool
     limit: int
     since: float | None = None  # For an expectation: when the last action began.
+    in_order: bool = False  # As they are drawn.
 
 
 class FindHidden(Call[list[answers.Brief]]):
@@ -300,6 +301,10 @@ class NoteUpload(Call[None]):
 
 class ReadUpload(Call[answers.Upload]):
     names: list[str]
+
+
+class HasOnlyNewClasses(Call[bool]):
+    """Since `NotePage`."""
 
 
 class WasInVain(Call[bool]):

@@ -5,7 +5,7 @@ import { attribute, box, childrenOf, labelsOf, parentOf, queryAll, style, traver
 import { kindOfField } from "./fields.js";
 import { fingerprint } from "./fingerprint.js";
 import { handleOf } from "./handles.js";
-import { hintFor } from "./hints.js";
+import { hintFor, stateClassOf } from "./hints.js";
 import { asScope, find } from "./match.js";
 import { contextOf, holderOf } from "./meaning.js";
 import { nameOf, shownName } from "./names.js";
@@ -34,7 +34,7 @@ export function stateOf(element) {
   const option = /** @type {HTMLSelectElement} */ (element);
   const text = element.matches("input[type=submit], input[type=button]") ? nameOf(element) : kindOfField(element) === "check" && !textOf(element) ? labelsOf(element).map(textOf).join(" ") : textOf(element);
   const value = valueOf(element) || (hasChoiceBeside(element) ? choiceBeside(element) : valueOf(element));
-  return { text, value, optionValue: element.localName === "select" ? option.value : choiceBeside(element), states, checked: checkedState(element), secret: isSecret(element) };
+  return { text, value, optionValue: element.localName === "select" ? option.value : choiceBeside(element), states, stateClass: stateClassOf(element), checked: checkedState(element), secret: isSecret(element) };
 }
 
 /** @param {Element} element */

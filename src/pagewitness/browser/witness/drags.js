@@ -9,11 +9,23 @@ const LEFTOVERS = / (draggable="false"|class=""|style=""|aria-expanded="false")/
 let before = "";
 let hasEffect = false;
 
-export const pageMarkup = () => census(document).roots.map((root) => (root === document ? document.documentElement : /** @type {Element} */ (root)).innerHTML).join("").replace(LEFTOVERS, "");
+/** @param {string} _ @param {string} names */
+const inOrder = (_, names) => ` class="${names.split(/\s+/).filter(Boolean).sort().join(" ")}"`;
+
+export const pageMarkup = () => census(document).roots.map((root) => (root === document ? document.documentElement : /** @type {Element} */ (root)).innerHTML).join("").replace(/ class="([^"]*)"/g, inOrder).replace(LEFTOVERS, "");
 
 /** Just before the press. */
 export function notePage() {
   [before, hasEffect] = [pageMarkup(), false];
+}
+
+/** @param {string} markup */
+const withoutClasses = (markup) => markup.replace(/ class="[^"]*"/g, "");
+
+/** Those may only say where the pointer is. */
+export function hasOnlyNewClasses() {
+  const markup = pageMarkup();
+  return !hasEffect && markup !== before && withoutClasses(markup) === withoutClasses(before);
 }
 
 /** What a canvas or a frame did with the pointer cannot be read, so there it is not known to be in vain. @param {Element[]} ends */

@@ -52,8 +52,15 @@ export function hintForIcon(icon) {
   return [clip(own, 40), paint?.replace(/^\w+ /, "")].filter(Boolean).join(" ");
 }
 
-/** A class such as `active`, by which a page without ARIA marks the chosen tab, day or filter. @param {Element} element */
-export const stateClassOf = (element) => written(classesOf(element).filter((name) => STATE.test(name)));
+/** A class such as `active`, by which a page without ARIA marks the chosen tab, day or filter. It may be on a wrapper with no other words.
+ * @param {Element} element */
+export function stateClassOf(element) {
+  for (let block = /** @type {Element | null} */ (element), steps = 0; block && steps < 4; block = block.parentElement, steps++) {
+    const mark = written(classesOf(block).filter((name) => STATE.test(name)));
+    if (mark) return block === element || (element.textContent?.trim() && block.textContent?.trim() === element.textContent.trim()) ? mark : "";
+  }
+  return "";
+}
 
 /** For elements with one and the same hint, the classes that each does not share with all. @param {Element[]} twins */
 export function tellingClasses(twins) {

@@ -14,7 +14,7 @@ import { makersOf } from "./components.js";
 import { run } from "./data.js";
 import { detailsOf, purposeOf } from "./details.js";
 import { adoptRoot, box, focused, forget, holds, queryAll, style } from "./dom.js";
-import { notePage, wasInVain } from "./drags.js";
+import { hasOnlyNewClasses, notePage, wasInVain } from "./drags.js";
 import { blur, chooseOptions, copySelection, fieldIn, focus, holdForm, insertText, isPlainField, labelsToChoose, paste, readField, replaceLines, setField, statedNumber, valueToSet } from "./fields.js";
 import { candidates } from "./fingerprint.js";
 import { hydration } from "./frameworks.js";
@@ -24,6 +24,7 @@ import { asScope, find, findHidden } from "./match.js";
 import { readMenu } from "./menus.js";
 import { drawn, now, pristine, toJson } from "./natives.js";
 import { aftermath, isBlank } from "./notices.js";
+import { asDrawn } from "./order.js";
 import { hasNews, outline } from "./outline.js";
 import { boxesFrom, readSegments } from "./parts.js";
 import { endPeek, peek } from "./peek.js";
@@ -79,11 +80,11 @@ const calls = {
   personPastes,
   isPointerDown,
   outline: ({ scope, ...options }) => outline(scope ? elementOf(scope) : null, options),
-  find({ target, want, within, roleAlone, limit, since }) {
+  find({ target, want, within, roleAlone, limit, since, inOrder }) {
     const scopes = within?.map(elementOf);
     const { rank, elements } = find(target, want, scopes, roleAlone);
     const meant = want === "scope" ? Array.from(new Set(elements.map((each) => asScope(each, target)))) : elements;
-    const first = meant.slice(0, limit);
+    const first = (inOrder && meant.length > 1 ? asDrawn(meant) : meant).slice(0, limit);
     const sightings = since === null ? [] : first.map((each) => sightingOf(each, target, scopes ?? [], since));
     return { rank, count: meant.length, matches: first.map(brief), sightings };
   },
@@ -148,6 +149,7 @@ const calls = {
   holdForm,
   isDraggable: ({ handle }) => !!elementOf(handle).closest("[draggable=true]"),
   notePage,
+  hasOnlyNewClasses,
   wasInVain: ({ ends }) => wasInVain(ends.map(elementOf)),
   noteUpload,
   readUpload: ({ names }) => readUpload(names),

@@ -27,7 +27,7 @@ const SUITS = {
   click: (element) => isControl(element) || isClickable(element),
   fill: (element) => takesText(element) || /^(textbox|searchbox|combobox|slider|spinbutton)$/.test(roleOf(element)) || segmentsIn(element).length > 0,
   check: (element) => checkedState(element) !== null,
-  select: (element) => /^(combobox|listbox|radiogroup)$/.test(roleOf(element)) || element.hasAttribute("aria-haspopup") || (takesText(element) && !!selectAround(element)),
+  select: (element) => /^(combobox|listbox|radiogroup)$/.test(roleOf(element)) || element.hasAttribute("aria-haspopup") || (inputType(element) === "text" && element.hasAttribute("readonly")) || (takesText(element) && !!selectAround(element)),
   upload: (element) => inputType(element) === "file",
 };
 

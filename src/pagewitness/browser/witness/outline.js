@@ -10,7 +10,7 @@ import { contextOf, holderOf, likeSiblings } from "./meaning.js";
 import { SHORT_TEXT, nameOf, shownName } from "./names.js";
 import { now } from "./natives.js";
 import { restyled } from "./restyling.js";
-import { CONTROLS, hasFocus, inputType, invitesClicks, isClickable, isEditor, roleOf, setOf, statesOf, takesText, valueOf } from "./roles.js";
+import { CONTROLS, GROUPS, NAMED_GROUPS, PICTURES, hasFocus, inputType, invitesClicks, isClickable, isEditor, roleOf, statesOf, takesText, valueOf } from "./roles.js";
 import { isSecret } from "./secrets.js";
 import { faceOf, floatsAbove, isBehind, isVisible, openModal, scrollRange, showsText, sightOf } from "./sight.js";
 import { clip, fold, gapAround, textOf, tidy } from "./text.js";
@@ -28,12 +28,6 @@ import { BAD_CLASS, GOOD_CLASS, TOAST } from "./words.js";
 /** @typedef {{element: Element, into: OutlineNode[], node?: OutlineNode, mute: boolean, tick: number, behind: boolean, fringe: string, plain: boolean, depth: number,
  *   root: Node, start: number, struck: boolean, onHover?: string[][]}} Level */
 
-const GROUPS = setOf(
-  "alert alertdialog article banner complementary contentinfo dialog feed form grid iframe listitem log main menu menubar " +
-    "navigation radiogroup region row search status table tablist tabpanel toolbar tooltip tree treegrid",
-);
-const NAMED_GROUPS = setOf("group list figure application");
-const PICTURES = setOf("img canvas progressbar meter");
 const INNER_CONTROLS = "a[href], button, input, select, textarea, [role], [contenteditable], [onclick]";
 const SPECIAL_TYPES = /^(password|date|time|datetime-local|month|week|color|file)$/;
 const MAX_DEPTH = 30;

@@ -2,11 +2,11 @@
 
 export interface Target { kind: "ref" | "role" | "text" | "css" | "xpath" | "testid" | "at"; value: string; role: string; whole: boolean; point?: [number, number] | null }
 export interface Brief { handle: string; role: string; name: string; hint: string; context: string }
-export interface State { text: string; value: string | null; optionValue: string | null; states: Array<string>; checked: boolean | "mixed" | null; secret: boolean }
-export interface Facts { handle: string; role: string; name: string; hint: string; context: string; text: string; value: string | null; optionValue: string | null; states: Array<string>; checked: boolean | "mixed" | null; secret: boolean }
-export interface Sighting { text: string; value: string | null; optionValue: string | null; states: Array<string>; checked: boolean | "mixed" | null; secret: boolean; overlay: Brief | null; typedIn: Brief | null; wasThere: boolean; isMessage: boolean }
+export interface State { text: string; value: string | null; optionValue: string | null; states: Array<string>; stateClass: string; checked: boolean | "mixed" | null; secret: boolean }
+export interface Facts { handle: string; role: string; name: string; hint: string; context: string; text: string; value: string | null; optionValue: string | null; states: Array<string>; stateClass: string; checked: boolean | "mixed" | null; secret: boolean }
+export interface Sighting { text: string; value: string | null; optionValue: string | null; states: Array<string>; stateClass: string; checked: boolean | "mixed" | null; secret: boolean; overlay: Brief | null; typedIn: Brief | null; wasThere: boolean; isMessage: boolean }
 export interface Recorded { handle: string; role: string; name: string; hint: string; context: string; target: Target; within: Target | null; fingerprint: Record<string, any> }
-export interface Inspected { handle: string; role: string; name: string; hint: string; context: string; text: string; value: string | null; optionValue: string | null; states: Array<string>; checked: boolean | "mixed" | null; secret: boolean; target: Target; within: Target | null; fingerprint: Record<string, any>; visible: boolean; selector: string; box: Array<number>; attributes: Record<string, string>; styles: Record<string, string> }
+export interface Inspected { handle: string; role: string; name: string; hint: string; context: string; text: string; value: string | null; optionValue: string | null; states: Array<string>; stateClass: string; checked: boolean | "mixed" | null; secret: boolean; target: Target; within: Target | null; fingerprint: Record<string, any>; visible: boolean; selector: string; box: Array<number>; attributes: Record<string, string>; styles: Record<string, string> }
 export interface Maker { name: string; file: string; line: number; frame: string }
 export interface Candidate { handle: string; role: string; name: string; hint: string; context: string; disabled: boolean; fingerprint: Record<string, any> }
 export interface Matches { rank: number; count: number; matches: Array<Brief>; sightings: Array<Sighting> }
@@ -33,8 +33,8 @@ export interface Outline { nodes: Array<Record<string, any>>; restyled: Array<[s
 export interface Details { handle: string; role: string; isMixed: boolean; level?: string; href?: Array<string>; focused: boolean; box: Array<number> }
 export interface Purpose { href: string; type: string; marks: string; submits: boolean }
 export interface Row { place: number; cells: Array<[number, string]> }
-export interface Table { identity: string; name: string; rows: Array<Row>; declared: number; isVirtual: boolean }
-export interface VirtualList { role: string; name: string; room: string; scroller: string; sideways: string | null; at: [number, number]; start: number; end: number; screens: number }
+export interface Table { identity: string; name: string; rows: Array<Row>; declared: number; isPlaced: boolean; isVirtual: boolean }
+export interface VirtualList { role: string; name: string; room: string; scroller: string; sideways: string | null; at: [number, number]; start: number; end: number; lacksFirst: boolean; lacksLast: boolean; screens: number }
 export interface ListProgress { next: [number, number] | null; isStuck: boolean }
 export interface ShownTexts { texts: Array<string>; revealed: Array<number> }
 export interface Revealed { shown: Array<string>; hidden: Array<string> }
@@ -78,7 +78,7 @@ export interface Calls {
   virtualLists: { given: { within: Array<string> | null }; answer: Array<VirtualList> };
   scrollList: { given: { scroller: string; sideways: string | null; to: [number, number] }; answer: void };
   listProgress: { given: { room: string; scroller: string; sideways: string | null }; answer: ListProgress };
-  find: { given: { target: Target; want: "click" | "fill" | "check" | "select" | "upload" | "option" | "scope" | "any" | "whole" | "part"; within: Array<string> | null; roleAlone: boolean; limit: number; since: number | null }; answer: Matches };
+  find: { given: { target: Target; want: "click" | "fill" | "check" | "select" | "upload" | "option" | "scope" | "any" | "whole" | "part"; within: Array<string> | null; roleAlone: boolean; limit: number; since: number | null; inOrder: boolean }; answer: Matches };
   findHidden: { given: { target: Target }; answer: Array<Brief> };
   candidates: { given: { role: string; tag: string; texts: Array<string>; limit: number; within: Array<string> | null }; answer: Array<Candidate> };
   facts: { given: { handle: string }; answer: Facts };
@@ -102,6 +102,7 @@ export interface Calls {
   notePage: { given: {}; answer: void };
   noteUpload: { given: {}; answer: void };
   readUpload: { given: { names: Array<string> }; answer: Upload };
+  hasOnlyNewClasses: { given: {}; answer: boolean };
   wasInVain: { given: { ends: Array<string> }; answer: boolean };
   holdLeft: { given: { since: number }; answer: number };
   tracks: { given: { within: Array<string> | null }; answer: Array<Track> };

@@ -25,6 +25,12 @@ export const CONTROLS = setOf(
 export const CONTROL_SELECTOR =
   "a[href], button, input:not([type=hidden]), select, textarea, summary, [contenteditable=true], [onclick], [role=button], [role=link], " +
   "[role=tab], [role^=menuitem], [role=option], [role=checkbox], [role=radio], [role=switch], [role=combobox], [role=textbox]";
+export const GROUPS = setOf(
+  "alert alertdialog article banner complementary contentinfo dialog feed form grid iframe listitem log main menu menubar " +
+    "navigation radiogroup region row search status table tablist tabpanel toolbar tooltip tree treegrid",
+);
+export const NAMED_GROUPS = setOf("group list figure application");
+export const PICTURES = setOf("img canvas progressbar meter");
 export const CHECKABLE = setOf("checkbox radio switch menuitemcheckbox menuitemradio");
 const KNOWN = setOf(
   "alert alertdialog application banner cell columnheader contentinfo document feed form grid gridcell img log marquee " +
@@ -147,7 +153,8 @@ export const isControl = (element) => CONTROLS.has(roleOf(element));
 /** The role as replies print it. @param {Element} element */
 export function shownRole(element) {
   const role = roleOf(element);
-  return (!role || role === "paragraph") && isClickable(element) ? "clickable" : role;
+  const isTelling = GROUPS.has(role) || NAMED_GROUPS.has(role) || PICTURES.has(role) || /heading|header|cell/.test(role);
+  return !isTelling && isClickable(element) ? "clickable" : role;
 }
 
 /** @param {Element} element */

@@ -2,6 +2,7 @@
 
 import { touchedAt } from "./changes.js";
 import { box, childrenOf, focused, isElement, nearest, style } from "./dom.js";
+import { childrenAsDrawn } from "./order.js";
 import { faceOf, openModal, scrollRange } from "./sight.js";
 
 /** `fringe` marks what only the moving window added or dropped. `skipped` counts what was passed over, before it.
@@ -83,7 +84,7 @@ export class Chooser {
 
   /** @param {Element} element */
   childrenOf(element) {
-    const children = childrenOf(element);
+    const children = childrenAsDrawn(element, childrenOf(element));
     const items = !this.options.whole && children.length > LONG_LIST ? children.filter(isElement) : [];
     if (items.length > LONG_LIST && style(items[items.length >> 1]).display !== "inline") return this.windowOf(element, children, items);
     const hasParts = this.visited.has(element) && element.localName !== "tr" && element.getElementsByTagName("*")[ONE_ITEM];

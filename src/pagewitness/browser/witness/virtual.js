@@ -15,6 +15,7 @@ import { scrolling } from "./timers.js";
 // A list that is drawn in part is small; that is its purpose.
 const MAX_ELEMENTS = 8000;
 const MIN_ROWS = 3;
+const EMPTY_WIDTH = 40;
 const COLLECTION = /^(table|grid|treegrid|list|listbox|tree|feed|menu)$/;
 const SIZED = "[style*=height], [style*=padding]";
 
@@ -68,8 +69,23 @@ function lacksColumns(row) {
   return !!grid && drawn.size > 0 && drawn.size < +attribute(grid, "aria-colcount");
 }
 
+/** @param {Element} element */
+const scrollsSideways = (element) => element.clientWidth > 0 && element.scrollWidth > element.clientWidth + 4 && style(element).overflowX !== "visible";
+
+/** Whether script gave it a width, at either end of which nothing is drawn. @param {Element} scroller */
+function hasEmptyWidth(scroller) {
+  const isFull = (/** @type {Element} */ each) => box(each).width > scroller.scrollWidth - 20;
+  if (!Array.from(scroller.querySelectorAll("[style*=width]")).slice(0, 5).some(isFull)) return false;
+  const cells = census(scroller).elements.filter((each) => !isFull(each) && box(each).width && hasContent(each)).map(box);
+  const [left, right] = [Math.min(...cells.map((each) => each.left)), Math.max(...cells.map((each) => each.right))];
+  return right - left > scroller.clientWidth / 2 && scroller.scrollWidth - (right - left) > EMPTY_WIDTH;
+}
+
 /** What scrolls the rows sideways, if columns are left out. @param {Element} row */
-const sidewaysOf = (row) => (lacksColumns(row) ? nearest(parentOf(row), (each) => style(each).overflowX !== "visible" && each.scrollWidth > each.clientWidth + 4) : null);
+function sidewaysOf(row) {
+  const scroller = nearest(parentOf(row), scrollsSideways);
+  return scroller && (lacksColumns(row) || (!scroller.matches("html, body") && hasEmptyWidth(scroller))) ? scroller : null;
+}
 
 /** Whether it keeps room, out of view, in which nothing is drawn. @param {List} list */
 function hasEmptyRoom(list) {
@@ -94,7 +110,7 @@ export const virtualLists = remembered((/** @type {Document} */ _) => {
   const scrollerOf = (/** @type {Element} */ each) => nearest(each, (above) => scrollers.has(above)) ?? page;
   // In a page or a pane with more in it, script gives the rows a block of their full height, or spacers.
   const sized = queryAll(SIZED).filter((each) => box(each).height > innerHeight).flatMap((each) => (hasContent(each) ? each : (each.closest("tbody") ?? parentOf(each) ?? [])));
-  const grids = queryAll("[aria-colcount]");
+  const grids = [...queryAll("[aria-colcount]"), ...queryAll("[style*=width]").flatMap((each) => (each.parentElement && scrollsSideways(each.parentElement) ? each.parentElement : []))];
   /** @type {Map<Element, List>} */
   const lists = new Map();
   for (const room of new Set([...scrollers, ...sized, ...grids])) {
@@ -112,6 +128,7 @@ export function describeList(list) {
   const whole = nearest(parentOf(rows[0]), (each) => COLLECTION.test(roleOf(each)));
   const [extent, stack, sideways] = [extentOf(list), spanOf(rows), sidewaysOf(rows[0])];
   const across = sideways ? sideways.scrollWidth / sideways.clientWidth : 1;
+  const [view, halfRow] = [viewOf(scroller), box(rows[0]).height / 2];
   return {
     role: whole ? roleOf(whole) : "list",
     name: whole ? nameOf(whole) : "",
@@ -121,6 +138,8 @@ export function describeList(list) {
     at: [sideways?.scrollLeft ?? 0, scroller.scrollTop],
     start: Math.max(0, offsetIn(scroller, extent.top)),
     end: offsetIn(scroller, extent.bottom),
+    lacksFirst: extent.top < Math.min(view.top, stack.top) - halfRow,
+    lacksLast: extent.bottom > Math.max(view.bottom, stack.bottom) + halfRow,
     screens: Math.ceil(((extent.bottom - extent.top) / (stack.bottom - stack.top)) * across),
   };
 }

@@ -11,4 +11,4 @@ export const ANY_CODE = /\bcode\b|código|код/i;
 /** A code with no word before it, or one that lets somebody in. "Project code" is neither. */
 export const LOGIN_CODE = /(^|\b(the|your|enter|digit|sms|text|e?mail|phone|app|device|user|login|log in|sign in|auth\w*|access|confirm\w*|activation|invit\w+|reset|pairing|secret|security|recovery|backup) )(code\b|código|код)/i;
 export const EVERYDAY_CODE = /\b(post(al)?|zip|country|area|promo|coupon|discount|product|source|colou?r) ?code/gi;
-export const STATE = /^(?!.*(?:not?|non|un|in)[-_][a-z]+$)(?:[a-z_-]+[-_])?(?:active|selected|checked|current|disabled)$/i;
+export const STATE = /^(?!.*(?:not?|non|un|in)[-_][a-z]+$)(?:[\w-]+[-_])?(?:active|selected|checked|current|disabled)$/i;
