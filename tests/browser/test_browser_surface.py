@@ -55,6 +55,17 @@ async def test_what_is_copied_is_told_and_can_be_read(agent_with):
     assert "invite/7Q2" in await agent.call("evaluate", function="navigator.clipboard.readText()")
 
 
+async def test_a_session_does_not_read_what_another_copied(agent_with):
+    one, other = agent_with(), agent_with()
+    page = """<input id=note title=Note><button onclick="navigator.clipboard.writeText('invite/7')">Copy</button>"""
+    await one.show(page)
+    await other.show(page)
+    await one.act({"click": "Copy"})
+
+    assert await other.value_of("navigator.clipboard.readText()") == ""
+    assert '= "invite/7"' in await one.act({"press": "Control+V", "into": "Note"})
+
+
 @pytest.mark.parametrize(
     ("text", "is_shown"),
     [("https://a.test/i/7", True), ("undefined", True), ("ada@a.test", True), ("Tr0ub4dor&3", False), ("4821", False)],

@@ -43,4 +43,6 @@ async def press_keys(attempt: Attempt, text: str) -> None:
     tab, keys = attempt.tab, parse_keys(text)
     is_mac = await runs_on_mac(tab)
     keys = on_system(keys, is_mac)
+    if len(keys) > 1 and keys[-1].lower() in ("v", "keyv", "insert"):
+        await attempt.browser.clipboard.take_back()
     await attempt.deliver(tab.page.keyboard.press("+".join(await caret_keys(tab, keys, is_mac) or keys)))

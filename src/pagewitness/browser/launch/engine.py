@@ -41,6 +41,7 @@ class Engine:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.browser: Browser | None = None
+        self.last_copier: object = None  # Whose text the clipboard holds.
         self.on_driver_lost: set[Callable[[], None]] = set()
         self._playwright: Playwright | None = None
         self._starting, self._starting_driver = asyncio.Lock(), asyncio.Lock()

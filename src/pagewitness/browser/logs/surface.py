@@ -34,6 +34,8 @@ class Surface:
                 line = words.PRINTS
             case "copy":
                 line = words.describe_copy(text, report.length)
+                if not self._browser.has_window:  # There it is the user's.
+                    self._browser.clipboard.note_copy(report.text)
             case "save":
                 line = words.describe_save(text)
             case "pdf" if document.parent:

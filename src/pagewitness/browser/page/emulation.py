@@ -158,6 +158,7 @@ class Emulation:
             self._is_clipboard_open = True
             with suppress(Error):
                 await self._apply_permissions(context)
+        await self._browser.clipboard.take_back()
 
     async def _apply_permissions(self, context: BrowserContext) -> None:
         names = set(self.conditions.get("permission", "").split(",")) - {""}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 
 from pagewitness.browser.launch.engine import Engine
+from pagewitness.browser.page.clipboard import Clipboard
 from pagewitness.core.facts import TabEvent
 from pagewitness.core.output_files import OutputFiles
 from pagewitness.core.settings import Settings
@@ -20,6 +21,7 @@ class BrowserState:
         self.base_url, self.policy = settings.base_url, settings.policy
         self.news: list[str | TabEvent] = []  # For the next reply.
         self.files = OutputFiles(settings)
+        self.clipboard = Clipboard(engine)
         self.step_number = 0
         self._tab_expected_until = 0.0
 

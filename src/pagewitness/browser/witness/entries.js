@@ -110,3 +110,12 @@ export function watchDrag() {
 export function fileNames(field) {
   return Array.from(field.files ?? [], (file) => file.name);
 }
+
+/** @param {string} text */
+export function copyText(text) {
+  document.oncopy = (event) => {
+    event.preventDefault();
+    event.clipboardData?.setData("text/plain", text);
+  };
+  document.execCommand("copy");
+}
