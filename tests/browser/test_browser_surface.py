@@ -1,5 +1,6 @@
 """What a page asks of the browser itself: permissions, the clipboard, printing, PDFs and frames without scripts."""
 
+import base64
 import threading
 
 import pytest
@@ -169,3 +170,23 @@ async def test_a_request_may_have_any_method(agent, site):
     await agent.show("""<button onclick="fetch('/books', {method: 'MKCOL'})">Make</button>""")
 
     assert (await agent.act({"click": "Make"}, {"expect_request": "MKCOL /books 201"})).startswith("OK")
+
+
+async def test_a_login_in_an_address_answers_that_origin_and_leaves_the_address(agent, site):
+    right = "Basic " + base64.b64encode(b"ada:plum@4242").decode()
+    page = """<button onclick="fetch('/in').then((answer) => textContent = answer.status)">Load</button>"""
+    asks = {"WWW-Authenticate": "Basic"}
+    site.route(
+        "/in",
+        lambda got: page if got.headers.get("authorization") == right else (401, "No"),
+        type="text/html",
+        headers=asks,
+    )
+    address = site.url.replace("//", "//{}@") + "/in"
+
+    assert "401" in await agent.act({"open": address.format("bo:wrong-4242")})
+    reply = await agent.act({"open": address.format("ada:plum%404242")}, {"click": "Load"}, {"request": "/in"})
+
+    assert reply.startswith("OK") and 'button "200"' in reply and "plum" not in reply
+    assert "keeps the HTTP login" in await agent.act({"open": address.format("bo:other-4242")})
+    assert (await agent.act({"request": f"{site.other_origin}/in", "status": 401})).startswith("OK")

@@ -31,6 +31,7 @@ from pagewitness.browser.logs.surface import Surface
 from pagewitness.browser.page.clock import Clock
 from pagewitness.browser.page.document import Document
 from pagewitness.browser.page.emulation import Emulation
+from pagewitness.browser.page.http_logins import HttpLogins
 from pagewitness.browser.page.refs import Refs
 from pagewitness.browser.page.session_storage import SessionStorageSeeds, read_session_storage
 from pagewitness.browser.page.tab import Interrupted, Tab
@@ -66,6 +67,7 @@ class Browser(Tabs):
         self.findings = FindingLog(self, self.consequences, self.sources)
         self.console, self.downloads = Console(self, self.findings.add), Downloads(self)
         self.messages, self._surface = MessageLog(self), Surface(self, self.network, self.downloads)
+        self.http_logins = HttpLogins()
         self.routes = Routes(self.network)
         self.mocks = Mocks(self.routes)
         self.clock = Clock(self, self.emulation, self.add_init_script)

@@ -69,7 +69,8 @@ def describe_step(record: StepRecord) -> str:
     if step.into:
         words += ["into", describe_hit(record.hit) if record.hit else one_line(step.into, 80)]
     if step.to:
-        words += ["to", describe_hit(record.drop) if record.drop else one_line(step.to, 80)]
+        is_named = not parse_target(step.to).point
+        words += ["to", describe_hit(record.drop) if record.drop and is_named else one_line(step.to, 80)]
     return " ".join(word for word in words if word)
 
 

@@ -28,7 +28,7 @@ class PageState:
     def shows(self, text: str) -> bool:
         page = "\n".join(line.bare for line in self.lines)
         # The texts of two buttons run together in a message, and have a line each in an outline.
-        words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).split()
+        words = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", text).split()
         return all(quote_name(word)[1:-1] in page for word in words)
 
 

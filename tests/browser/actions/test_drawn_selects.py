@@ -307,3 +307,12 @@ async def test_a_caption_names_a_select_that_is_named_by_its_choice(agent):
 
 async def test_a_button_with_a_label_shows_its_choice(agent):
     assert '= "Lyon"' in await agent.show("<label for=city>City</label><button id=city>Lyon</button>")
+
+
+@pytest.mark.parametrize(("item", "start"), [("Export", "OK"), ("Remove", "OK"), ("Dead", "FAILED")])
+async def test_a_download_or_a_modal_shows_that_a_plain_list_is_a_menu(agent, item, start):
+    await agent.show(f"""<button onclick="list.hidden = false; className = 'used'">More</button>
+        <div id=list hidden style="{FLOATING}" onclick="hidden = true"><p><a href="data:,a" download=a.txt>Export</a>
+        <p><a href=# onclick="ask.showModal()">Remove</a><p><a href=#>Dead</a></div><dialog id=ask>Sure?</dialog>""")
+
+    assert (await agent.act({"select": "More", "value": item})).startswith(start)

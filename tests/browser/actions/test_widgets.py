@@ -271,3 +271,17 @@ async def test_a_legend_stands_for_the_read_only_field_that_opens_a_list(agent):
 
     assert (await agent.act({"select": "Language", "value": "German"})).startswith("OK")
     assert await agent.value_of("() => now.value") == "German"
+
+
+async def test_what_lies_under_the_scrollbar_is_not_seen(agent):
+    reply = await agent.show("""<!doctype html><p style="height:200vh">Long</p>
+        <div style="position:fixed; inset:auto 0 0"><p style="position:absolute; left:100%; bottom:0">Folded""")
+
+    assert "Folded" not in reply
+
+
+async def test_a_dragged_box_that_alone_hears_the_pointer_keeps_up(agent):
+    await agent.show("""<p style="position:fixed; margin:0; left:0; top:0; width:50px; height:50px"
+        onmousemove="if (event.buttons) style.left = event.x - 25 + 'px'">Box</p>""")
+
+    assert "to at=425,25\nit is now at 425,25" in await agent.act({"drag": "Box", "to": "at=425,25"})

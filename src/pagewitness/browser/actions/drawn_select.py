@@ -61,7 +61,7 @@ class DrawnSelect:
             return
         self.control = Element(self.control.document, now["control"])
         last = values[-1]
-        is_menu = self._is_menu(last) or await self._opened_a_modal(last)
+        is_menu = self._is_menu(last) or await self._led_elsewhere(last)
         if is_menu and not self._shows(now, last) and await self._has_acted(last):
             note_action(self.attempt, ", ".join(now["shown"]))
             return
@@ -103,13 +103,14 @@ class DrawnSelect:
             return False
         return option["isAction"] or (is_icon and option["role"] not in _CHOICES)
 
-    async def _opened_a_modal(self, value: str) -> bool:
-        """An item that could be ticked may ask for details first."""
-        if (
-            value not in self._picked
-            or not self._picked[value]["role"].startswith("menuitem")
-            or await self._is_drawn(value)
-        ):
+    async def _led_elsewhere(self, value: str) -> bool:
+        """A download or a modal shows that an item with no role, or one to tick, was an action."""
+        attempt, option = self.attempt, self._picked.get(value)
+        if not option or option["role"] in ("option", "radio", "treeitem") or self.control.facts["role"] == "combobox":
+            return False
+        if attempt.browser.downloads.since(attempt.browser.step_number):
+            return True
+        if await self._is_drawn(value):
             return False
         try:
             await self.control.call(calls.Aim(usable=False, press=False, since=self.attempt.since))

@@ -31,7 +31,8 @@ from pagewitness.core.text import fold
 from pagewitness.replies.lines import label
 from pagewitness.rules.shortcuts import on_system
 
-_DRAG_MOVES = 8
+_DRAG_MOVES, _MAX_DRAG_MOVES = 8, 40
+_STRIDE = 12  # Pixels. A page may listen only on the thing that is dragged, and lose a pointer that jumps off it.
 _FINGER_REST = 0.1  # Lifted while it moves, a finger flings the page, and the next tap only stops that.
 _CLOCK_SLACK = 20  # Milliseconds.
 
@@ -159,7 +160,7 @@ async def drag(attempt: Attempt) -> None:
             with suppress(Objection):  # A list may draw its items anew when a drag begins.
                 await goal.call(calls.IsVisible())
                 end = await pointer.aim_drop(attempt, goal)
-        await grip.move(end, _DRAG_MOVES)
+        await grip.move(end, _moves_between((x, y), end))
         await tab.main.call(calls.Drawn())
         await grip.move(end)
     except Refused:
@@ -174,12 +175,16 @@ async def drag(attempt: Attempt) -> None:
         await _note_move(attempt, source, middle)
 
 
+def _moves_between(start: pointer.Point, end: pointer.Point) -> int:
+    return max(_DRAG_MOVES, min(_MAX_DRAG_MOVES, round(math.dist(start, end) / _STRIDE)))
+
+
 async def _note_move(attempt: Attempt, source: Element, start: pointer.Point) -> None:
     """The outline has no places, so it would show nothing of a shape that was moved."""
     with suppress(Objection, Replaced, Interrupted):
         await attempt.settle()
-        if math.dist(middle := await _point_on(attempt, source), start) > 2:
-            attempt.record.notes.append(f"it is now at {middle[0]:.0f},{middle[1]:.0f}")
+        has_moved = math.dist(middle := await _point_on(attempt, source), start) > 2
+        attempt.record.notes.append(f"it is {'now' if has_moved else 'still'} at {middle[0]:.0f},{middle[1]:.0f}")
 
 
 async def _read_drag_back(attempt: Attempt, source: Element, goal: Element, start: pointer.Point) -> None:

@@ -6,7 +6,7 @@ import asyncio
 import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 from urllib.request import url2pathname
 
 from playwright.async_api import Error, Frame
@@ -63,7 +63,19 @@ async def open_url(attempt: Attempt) -> None:
     url = full_url(attempt, attempt.step.subject)
     if attempt.step.tab == "new" or not (attempt.tab.ours or attempt.step.tab or attempt.tab.was_chosen):
         attempt.tab = await attempt.browser.new_tab()
-    await _go(attempt, attempt.tab.page.goto(url, wait_until="commit", timeout=_load_seconds(attempt) * 1000), url)
+    browser, page = attempt.browser, attempt.tab.page
+    if password := urlsplit(url).password:
+        browser.redactor.add(unquote(password))
+    if not browser.is_shared:  # There it would also answer for the user's own tabs.
+        first = browser.context_options.get("http_credentials")
+        url = await browser.http_logins.take_from(url, page.context, [first] if first else [])
+
+    async def load() -> None:
+        response = await page.goto(url, wait_until="commit", timeout=_load_seconds(attempt) * 1000)
+        if response and response.status != 401:
+            browser.http_logins.note_accepted(url, page.context)
+
+    await _go(attempt, load(), url)
 
 
 async def reload(attempt: Attempt) -> None:

@@ -132,6 +132,12 @@ function listsOf(control) {
   return drawn.filter((list) => !holds(list, control));
 }
 
+/** A line, or the link that is all its words: a press beside that does nothing. @param {Element} text */
+function plainOptionAt(text) {
+  const [line, link] = [blockOf(text), text.closest("a[href], button")];
+  return link && holds(line, link) && textOf(link) === textOf(line) ? link : line;
+}
+
 /** @param {Element} control @returns {Element[]} */
 function optionsOf(control) {
   if (holdsItsOptions(control)) return census(control).elements.filter((each) => each.matches(OPTION) && isVisible(each));
@@ -141,7 +147,7 @@ function optionsOf(control) {
   const fresh = newTexts().filter((each) => each.closest(OPTION) || (!each.closest(SPOKEN) && (floats(each, control) || isNear(each))));
   const icons = census(document).elements.filter((each) => isIconOption(each) && isVisible(each) && (!seenBefore.has(each) || lists.some((list) => holds(list, each))));
   const texts = [...lists.flatMap(textsIn), ...fresh, ...icons].filter((each) => !liesIn(shell, each));
-  const options = Array.from(new Set(texts.map((each) => nearest(each, (above) => above.matches(OPTION)) ?? blockOf(each))));
+  const options = Array.from(new Set(texts.map((each) => nearest(each, (above) => above.matches(OPTION)) ?? plainOptionAt(each))));
   if (options.length || expandedOf(control) !== "true") return options;
   return queryAll(OPTION).filter((each) => isVisible(each) && floats(each, control));
 }

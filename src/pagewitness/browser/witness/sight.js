@@ -13,9 +13,16 @@ import { styleOf } from "./natives.js";
 const EVERYWHERE = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
 const NOWHERE = { left: 0, top: 0, right: 0, bottom: 0 };
 const MAX_CONTROL_HEIGHT = 120;
+const SCROLLBAR = 20;
 export const EDITORS = ".CodeMirror, .monaco-editor, .ace_editor, .xterm";
 
-export const viewport = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
+/** @param {number} whole @param {number | undefined} inner On a phone, a page that is too wide makes these differ by more. */
+const withoutScrollbar = (whole, inner = whole) => (inner < whole && whole - inner <= SCROLLBAR ? inner : whole);
+
+export function viewport() {
+  const page = document.scrollingElement;
+  return { left: 0, top: 0, right: withoutScrollbar(innerWidth, page?.clientWidth), bottom: withoutScrollbar(innerHeight, page?.clientHeight) };
+}
 
 /** @param {Area} a @param {Area} b */
 export const overlap = (a, b) => ({
