@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pagewitness.browser.actions.attempt import Attempt
-from pagewitness.browser.actions.virtual_lists import VirtualList, virtual_lists
+from pagewitness.browser.actions.virtual_lists import VirtualList, undrawn_code, virtual_lists
 from pagewitness.browser.browser import Browser
 from pagewitness.browser.page.document import Document, Element, Replaced
 from pagewitness.browser.page.locate import find_one
@@ -151,7 +151,9 @@ class Look:
         return self.view.first_of([*remarks, *fitting], self.budget) or ["(nothing)"]
 
     async def _unread(self) -> list[str]:
-        return [f"read in part: {each} draws only the rows in view" for each in await self._virtual_lists()]
+        lists = [f"read in part: {each} draws only the rows in view" for each in await self._virtual_lists()]
+        code = await undrawn_code(self.tab, [self.scope] if self.scope else [])
+        return lists + ["read in part: a code editor draws only the lines in view"] * bool(code)
 
     async def _virtual_lists(self) -> list[VirtualList]:
         return await virtual_lists(self.browser, self.tab, [self.scope] if self.scope else [])

@@ -307,6 +307,7 @@ async def test_a_caption_names_a_select_that_is_named_by_its_choice(agent):
 
 async def test_a_button_with_a_label_shows_its_choice(agent):
     assert '= "Lyon"' in await agent.show("<label for=city>City</label><button id=city>Lyon</button>")
+    assert (await agent.act({"expect": "City", "value": "Lyon"})).startswith("OK")
 
 
 @pytest.mark.parametrize(("item", "start"), [("Export", "OK"), ("Remove", "OK"), ("Dead", "FAILED")])
@@ -316,3 +317,16 @@ async def test_a_download_or_a_modal_shows_that_a_plain_list_is_a_menu(agent, it
         <p><a href=# onclick="ask.showModal()">Remove</a><p><a href=#>Dead</a></div><dialog id=ask>Sure?</dialog>""")
 
     assert (await agent.act({"select": "More", "value": item})).startswith(start)
+
+
+@pytest.mark.parametrize(
+    ("on_pick", "start"),
+    [
+        ("item.insertAdjacentHTML('beforeend', '<svg width=9 height=9></svg>')", "OK"),
+        ("item.className = 'a'", "FAILED"),
+    ],
+)
+async def test_a_mark_that_the_option_has_gained_shows_the_choice(agent, on_pick, start):
+    await agent.show(select(PLANS, on_pick))
+
+    assert (await agent.act({"select": "Plan", "value": "Team"})).startswith(start)

@@ -119,3 +119,23 @@ def test_readings_of_columns_that_got_other_widths_are_not_mixed():
     readings = [read((0, "a"), (50, "b")), read((0, "a"), (40, "b")), read((40, "b"), (90, "c"))]
 
     assert merged(readings, is_whole=True)[0].rows == [["a", "b", "c"]]
+
+
+@pytest.mark.parametrize("gives_text", [True, False])
+async def test_the_lines_that_a_code_editor_has_not_drawn_are_not_absent(agent, gives_text):
+    text = "code.cmView = {view: {state: {doc: 'first = 1\\nlast = 2'}}}" * gives_text
+    await agent.show(f"""<p>Ready</p><div class=cm-editor><div id=code class=cm-content contenteditable title=Code>
+        <div class=cm-gap></div><div class=cm-line>last = 2</div></div></div><script>{text}</script>""")
+
+    assert ("It is there" if gives_text else "It may be there") in await agent.act({"expect_no": "first"})
+    assert (await agent.act({"expect_no": "first", "in": "css=p"})).startswith("OK")
+    assert (await agent.act({"expect_no": "other"})).startswith("OK") is gives_text
+    assert (await agent.act({"expect": "Code", "contains": "first", "timeout": 0})).startswith("OK") is gives_text
+    assert "read in part" in await agent.call("look", format="text")
+
+
+async def test_a_header_that_is_scrolled_away_still_names_its_column(agent):
+    await agent.show("""<div role=grid style="width:100px; overflow:hidden"><div role=row style="width:400px">
+        <span role=columnheader>Name</span><span role=columnheader style="margin-left:200px">Age</span></div></div>""")
+
+    assert '["Name","Age"]' in await agent.call("look", format="table")

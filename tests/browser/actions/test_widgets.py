@@ -285,3 +285,24 @@ async def test_a_dragged_box_that_alone_hears_the_pointer_keeps_up(agent):
         onmousemove="if (event.buttons) style.left = event.x - 25 + 'px'">Box</p>""")
 
     assert "to at=425,25\nit is now at 425,25" in await agent.act({"drag": "Box", "to": "at=425,25"})
+
+
+async def test_a_mixed_box_is_unchecked_by_way_of_checked(agent):
+    await agent.show("<input type=checkbox id=every aria-label=All><script>every.indeterminate = true</script>")
+
+    assert "took two clicks" in await agent.act({"uncheck": "All"})
+    assert await agent.value_of("() => every.checked") is False
+
+
+async def test_the_words_that_an_outline_has_beside_a_field_name_it(agent):
+    reply = await agent.show("<div><div><div><div><b>Count</b></div></div></div><div><input id=count></div></div>")
+
+    assert 'beside "Count"' in reply
+    assert (await agent.act({"fill": "Count", "value": "7"})).startswith("OK")
+
+
+async def test_a_hidden_icon_gives_no_name(agent):
+    reply = await agent.show("""<div onclick="" style="cursor:pointer; height:20px">
+        <i title=Unfold style="visibility:hidden"></i></div>""")
+
+    assert "clickable" in reply and "Unfold" not in reply

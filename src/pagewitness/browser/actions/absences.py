@@ -11,7 +11,7 @@ from playwright.async_api import Error
 from pagewitness.browser.actions.attempt import Attempt
 from pagewitness.browser.actions.open_work import open_work
 from pagewitness.browser.actions.settle import settle
-from pagewitness.browser.actions.virtual_lists import virtual_lists
+from pagewitness.browser.actions.virtual_lists import undrawn_code, virtual_lists
 from pagewitness.browser.page.document import Objection
 from pagewitness.browser.page.locate import Found, find
 from pagewitness.browser.page.reading import adopt_closed_roots
@@ -19,7 +19,7 @@ from pagewitness.browser.page.refusals import NotYet
 from pagewitness.browser.witness import calls
 from pagewitness.core.errors import Code, Refused
 from pagewitness.core.targets import parse_target
-from pagewitness.core.text import quote
+from pagewitness.core.text import fold, matches, quote
 
 _WAIT_LONGER = "Give a longer timeout, or first expect what the answer brings."
 # No list keeps these among its rows.
@@ -78,6 +78,15 @@ async def _require_no_closed_roots(attempt: Attempt) -> None:
                 raise Refused(message, hint="Leave out --engine.")
 
 
+async def _require_not_in_code(attempt: Attempt, found: Found, pattern: str) -> None:
+    for code in await undrawn_code(attempt.tab, found.scopes):
+        if code is None:
+            message = "It may be there: a code editor draws only the lines in view."
+            raise Refused(message, hint="Name another part of the page with `in`.")
+        if any(matches(fold(pattern), fold(line)) for line in code.splitlines()):
+            raise Refused("It is there, out of view, in a code editor.")
+
+
 async def expect_absence(attempt: Attempt, want: calls.Want) -> None:
     step, tab, target = attempt.step, attempt.tab, parse_target(attempt.step.subject)
 
@@ -113,6 +122,8 @@ async def expect_absence(attempt: Attempt, want: calls.Want) -> None:
     found = await attempt.keep_trying(once)
     if not tab.is_chromium and target.kind != "ref":
         await _require_no_closed_roots(attempt)
+    if target.kind == "text" and not target.role:
+        await _require_not_in_code(attempt, found, target.value if want == "whole" else f"*{target.value}*")
     if target.kind not in ("ref", "at") and target.role not in _APART_FROM_ROWS:
         for each in await virtual_lists(attempt.browser, tab, found.scopes):
             await each.scroll_through(lambda: search(", out of view"))

@@ -33,6 +33,11 @@ async def check(attempt: Attempt) -> None:
         if not wanted and element.facts["role"] == "radio":
             raise Refused(f"{element} cannot be unchecked.", hint="Check another of its group.")
         await pointer.click(attempt, element)
+        if field["checked"] == "mixed":  # The first click only makes all of its group alike, one way or the other.
+            await attempt.settle(field=element)
+            if (now := await read_again(attempt, element, calls.ReadField())) and now["checked"] is (not wanted):
+                await pointer.click(attempt, element)
+                attempt.record.notes.append("it was mixed, and took two clicks")
         return True
 
     async def read_back() -> None:

@@ -283,15 +283,15 @@ class DrawnSelect:
         """Whether it had been chosen, which nothing but an icon or a count had shown."""
         if value in self._ticked or self._shows(after, value):
             return False
-        has_lost_icon = any(each["icons"] < self._picked[value]["icons"] for each in after["matches"][-1:])
-        return has_lost_icon or count_folded(after["shown"]) < count_folded(before["shown"])
+        has_lost_mark = any(each["marks"] < self._picked[value]["marks"] for each in after["matches"][-1:])
+        return has_lost_mark or count_folded(after["shown"]) < count_folded(before["shown"])
 
     async def _put_back(self, value: str) -> None:
         was = self._picked[value]
         await pointer.click(self.attempt, Element(self.control.document, (await self._find(value))["matches"][-1]))
         await self.attempt.settle()
         now = await self._read(value)
-        is_marked = any(each["icons"] == was["icons"] for each in now["matches"][-1:])
+        is_marked = any(each["marks"] == was["marks"] for each in now["matches"][-1:])
         if is_marked and count_folded(now["shown"]) >= count_folded(self.before["shown"]):
             self._ticked.add(value)
             note = f"{quote(value, 80)} was already chosen: a click took it away, and a second put it back"
@@ -326,6 +326,8 @@ class DrawnSelect:
         # The pointer and the keys mark an option too, but those start at the first.
         is_first = now["names"][:1] == self._picked[value]["lines"][:1] if value in self._picked else False
         has_changed = (now["text"], now["shown"]) != (self.before["text"], self.before["shown"])
+        if value in self._picked and any(each["marks"] > self._picked[value]["marks"] for each in now["matches"][-1:]):
+            return True
         return any(each["isTicked"] or (each["isSelected"] and has_changed and not is_first) for each in now["matches"])
 
     async def _leave_as_found(self) -> None:

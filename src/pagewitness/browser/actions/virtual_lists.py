@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TypeVar
 
 from pagewitness.browser.actions.settle import settle
 from pagewitness.browser.browser import Browser
@@ -15,6 +16,7 @@ from pagewitness.browser.witness import answers, calls
 from pagewitness.core.errors import Refused
 from pagewitness.replies.lines import label
 
+Item = TypeVar("Item")
 MAX_SCREENS = 200
 _NARROW_DOWN = "Filter it first, or name another part of the page with `in`."
 
@@ -85,18 +87,25 @@ class VirtualList:
         return (await settle(self.browser, tab, since, first_request, max(self.browser.settings.timeout, 1))).running
 
 
-async def virtual_lists(browser: Browser, tab: Tab, scopes: Sequence[Element] = ()) -> list[VirtualList]:
-    """Those in the scopes or, with none, in the whole tab."""
-    lists = []
+async def _ask_each(
+    tab: Tab, scopes: Sequence[Element], call: Callable[[list[str] | None], calls.Call[list[Item]]]
+) -> list[tuple[Document, Item]]:
+    """About the scopes or, with none, the whole tab."""
+    items: list[tuple[Document, Item]] = []
     for document in (tab.main, *tab.frames()):
         own = [scope.handle for scope in scopes if scope.document is document]
         with suppress(Objection, Replaced):
             if (own or not scopes) and await document.is_shown():
-                lists += [
-                    VirtualList(browser, tab, document, facts)
-                    for facts in await document.call(calls.VirtualLists(own or None))
-                ]
-    return lists
+                items += [(document, item) for item in await document.call(call(own or None))]
+    return items
+
+
+async def virtual_lists(browser: Browser, tab: Tab, scopes: Sequence[Element] = ()) -> list[VirtualList]:
+    return [VirtualList(browser, tab, *each) for each in await _ask_each(tab, scopes, calls.VirtualLists)]
+
+
+async def undrawn_code(tab: Tab, scopes: Sequence[Element]) -> list[str | None]:
+    return [text for _, text in await _ask_each(tab, scopes, calls.UndrawnCode)]
 
 
 async def list_around(

@@ -127,7 +127,7 @@ async def explain(tab: Tab, missing: Missing) -> Refused:
         if unread := tab.unread_part() or await _unpierced_part(tab):
             missing.message += f" {unread}"
         if hidden := await find_hidden(tab, missing.target):
-            hint = f"{hidden[0]} is there, but not visible: open or hover over what holds it first."
+            hint = f"{hidden[0]} is there, but not visible: open or hover over what holds it first, or scroll to it."
             return Refused(missing.message, hint=hint, code=Code.HIDDEN)
         if missing.within and target.role and target.kind == "text":
             hint = f"If it shows only under the pointer, hover {one_line(missing.within, 80)} first."

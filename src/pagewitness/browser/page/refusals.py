@@ -58,6 +58,7 @@ def refusal_for(objection: Objection, subject: str, document: Document) -> Refus
             change = (
                 f"was in {was}, and is now in {now}" if objection.why == "moved" else f"was {was}, and is now {now}"
             )
+            change = f"is in {now}, whose content has changed" if was == now and objection.why == "moved" else change
             return Refused(f"{subject} is stale: it {change}.", hint=terms().look_again)
         case "selector":
             return Refused(f"{subject} is not a valid selector.", hint="For example: css=#save, xpath=//h1.")

@@ -158,7 +158,7 @@ class Option(Brief):
     isDisabled: bool
     isSelected: bool  # Some lists say so of the option under the pointer.
     isTicked: bool
-    icons: int  # Some lists mark what is chosen by nothing but one more.
+    marks: int  # Icons and the like. Some lists show what is chosen by nothing but one more.
     isAction: bool  # An item of a menu, by its markup.
 
 

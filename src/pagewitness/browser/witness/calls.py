@@ -171,6 +171,12 @@ class VirtualLists(Call[list[answers.VirtualList]]):
     within: list[str] | None
 
 
+class UndrawnCode(Call[list[str | None]]):
+    """The whole text of each code editor that draws only some of its lines. None where it does not give that."""
+
+    within: list[str] | None
+
+
 class ScrollList(Call[None]):
     scroller: str
     sideways: str | None

@@ -162,12 +162,25 @@ function rankOf(option, wanted) {
   const hasRole = option.matches(OPTION);
   // As in `Create "urgent"` and `Add urgent…`.
   const offersIt = (hasRole && fold(textOf(option)).endsWith(` "${wanted}"`)) || fold(textOf(option)).replace(/^\S+ /, " ") === ` ${wanted}…`;
-  const rank = [is(textOf(option)) || (hasRole && is(nameOf(option))), is(lines[0] ?? ""), lines.some(is), is(withoutRemark(lines[0] ?? "")), offersIt].indexOf(true);
+  const rank = [is(textOf(option)) || (hasRole && is(nameOf(option))), is(lines[0] ?? ""), lines.some(is), is(withoutRemark(lines[0] ?? "")), is((lines[0] ?? "").replace(/ ?\/ ?/g, "/")), offersIt].indexOf(true);
   return rank < 0 ? rank : rank * 2 + +!hasRole;
 }
 
 /** @param {Element} option */
 const isTicked = (option) => [option, ...option.querySelectorAll("input")].some((each) => checkedState(each) === true);
+
+/** The option, and what is around it with no other words. @param {Element} option */
+function wrappersOf(option) {
+  const parts = [option];
+  for (let above; parts.length < 4 && (above = parentOf(parts[parts.length - 1])) && !option.matches(OPTION) && textOf(above) === textOf(option); ) parts.push(above);
+  return parts;
+}
+
+/** Icons, and boxes that only a class ticks. @param {Element} option */
+function marksOn(option) {
+  const parts = Array.from(wrappersOf(option).at(-1)?.querySelectorAll("*") ?? []).slice(0, 40);
+  return parts.filter((part) => (part.matches("svg, img, i") || /(^|\s|[^n][-_])checked(\s|$)/.test(attribute(part, "class"))) && isVisible(part) && !sightOf(part)?.faded).length;
+}
 
 /** Where the drawn options have no role, an unseen twin of each says whether it is chosen. @param {Element} option @param {Element} control */
 function hasSelectedTwin(option, control) {
@@ -224,9 +237,9 @@ export function readChoice(element, value, brief) {
       ...brief(each),
       lines: linesIn(each),
       isAction: attribute(each, "role") === "menuitem" || (!!each.closest("[role=menu]") && !each.matches(OPTION)),
-      icons: Array.from(each.querySelectorAll("svg, img, i")).filter((icon) => isVisible(icon) && !sightOf(icon)?.faded).length,
+      marks: marksOn(each),
       isDisabled: isShut(each),
-      isSelected: isTicked(each) || attribute(each, "aria-selected") === "true",
+      isSelected: isTicked(each) || wrappersOf(each).some((part) => attribute(part, "aria-selected") === "true"),
       // Elsewhere `aria-selected` may mean only that the pointer is on it.
       isTicked: isTicked(each) || hasSelectedTwin(each, control) || (attribute(each, "aria-selected") === "true" && (isList || !!nearest(each, (above) => attribute(above, "aria-multiselectable") === "true"))),
     })),

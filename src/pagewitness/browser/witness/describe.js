@@ -8,7 +8,7 @@ import { handleOf } from "./handles.js";
 import { hintFor, stateClassOf } from "./hints.js";
 import { asScope, find } from "./match.js";
 import { contextOf, holderOf } from "./meaning.js";
-import { nameOf, shownName } from "./names.js";
+import { isNamedApart, nameOf, shownName } from "./names.js";
 import { checkedState, hasFocus, roleOf, shownRole, statesOf, valueOf } from "./roles.js";
 import { isSecret } from "./secrets.js";
 import { faceOf, isVisible } from "./sight.js";
@@ -33,7 +33,7 @@ export function stateOf(element) {
   if (hasFocus(element)) states.push("focused");
   const option = /** @type {HTMLSelectElement} */ (element);
   const text = element.matches("input[type=submit], input[type=button]") ? nameOf(element) : kindOfField(element) === "check" && !textOf(element) ? labelsOf(element).map(textOf).join(" ") : textOf(element);
-  const value = valueOf(element) || (hasChoiceBeside(element) ? choiceBeside(element) : valueOf(element));
+  const value = valueOf(element) || (hasChoiceBeside(element) ? choiceBeside(element) : (valueOf(element) ?? ((roleOf(element) === "button" && isNamedApart(element) && text) || null)));
   return { text, value, optionValue: element.localName === "select" ? option.value : choiceBeside(element), states, stateClass: stateClassOf(element), checked: checkedState(element), secret: isSecret(element) };
 }
 

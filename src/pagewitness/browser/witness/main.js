@@ -8,6 +8,7 @@ import { audit, surveyAnew } from "./builtins.js";
 import { loadingIn } from "./changes.js";
 import { hasPicker, noteTexts, readChoice, suggestionsOf } from "./choices.js";
 import { setClock } from "./clock.js";
+import { partlyDrawnEditors, wholeCode } from "./code.js";
 import { overlayOver } from "./covers.js";
 import { brief, facts, inspect, markup, record } from "./describe.js";
 import { makersOf } from "./components.js";
@@ -101,6 +102,8 @@ const calls = {
     return overlay && brief(overlay);
   },
   virtualLists: ({ within }) => virtualLists(document).filter(({ rows }) => isInside(rows[0], within)).map(describeList),
+  undrawnCode: ({ within }) =>
+    partlyDrawnEditors().filter((editor) => isInside(editor, within) || within?.some((scope) => holds(editor, elementOf(scope)))).map(wholeCode),
   scrollList: ({ scroller, sideways, to }) => scrollList(elementOf(scroller), sideways ? elementOf(sideways) : null, to),
   listProgress: ({ room, scroller, sideways }) => listProgress(elementOf(room), elementOf(scroller), sideways ? elementOf(sideways) : null),
   paste: ({ text }) => paste(text),

@@ -1,7 +1,7 @@
 // From a target to the elements that it means.
 
 import { attribute, census, holds, isElement, labelsOf, nearest, parentOf, queryAll, elementAt, box, style } from "./dom.js";
-import { generatedAround } from "./drawn.js";
+import { generatedAround, labelBeside } from "./drawn.js";
 import { Refusal, unchangedElementOf } from "./handles.js";
 import { endsInsideWord, isPieceOfNumber } from "./highlights.js";
 import { holderOf } from "./meaning.js";
@@ -211,7 +211,7 @@ function fieldBeside(text, want) {
   const label = text.closest("label");
   // A label that is tied to nothing says more than a placeholder, and any caption more than the choice that a select shows.
   const isUnnamed = (/** @type {Element} */ field) =>
-    !nameOf(field) || (roleOf(field) === "combobox" && nameOf(field) === textOf(field)) || (!!label && !label.control && nameOf(field) === attribute(field, "placeholder"));
+    !nameOf(field) || (roleOf(field) === "combobox" && nameOf(field) === textOf(field)) || (!!label && !label.control && (nameOf(field) === attribute(field, "placeholder") || (field.hasAttribute("aria-haspopup") && !labelsOf(field).length)));
   for (let block = /** @type {Element | null} */ (text), steps = 0; block && steps < 3; block = parentOf(block), steps++) {
     const suited = census(block).elements.filter((each) => SUITS[want]?.(each) && (isVisible(each) || want === "upload"));
     const fields = want === "select" ? suited.filter((each) => !suited.includes(selectAround(each) ?? text)) : suited;
@@ -236,7 +236,13 @@ function byWords(target, want, scopes, roleAlone) {
   const needsField = /fill|check|select|upload/.test(want);
   const search = (/** @type {boolean} */ whole) => {
     const found = inScopes((scope) => byPlainText(scope, needle, whole, want));
-    return rate(needsField && !found.some((each) => SUITS[want]?.(each)) ? Array.from(new Set(found.map((each) => fieldBeside(each, want)))) : found);
+    const suits = (/** @type {Element} */ each) => !!SUITS[want]?.(each);
+    if (!needsField || found.some(suits)) return rate(found);
+    const fields = Array.from(new Set(found.map((each) => fieldBeside(each, want))));
+    // As the outline has them.
+    const isBeside = (/** @type {Element} */ each) => suits(each) && !nameOf(each) && isVisible(each) && needle.isWhole(labelBeside(each));
+    const beside = whole && found.length && !fields.some(suits) ? inScopes((scope) => census(scope).elements.filter(isBeside)) : [];
+    return rate(beside.length ? beside : fields);
   };
   const whole = search(true);
   const isGood = whole.elements.length && whole.rank < (needsField ? 2 : 4);

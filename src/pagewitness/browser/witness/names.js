@@ -85,6 +85,9 @@ function compute(element, trail) {
 
 export const nameOf = remembered((/** @type {Element} */ element) => tidy(compute(element, { visited: new Set(), depth: 0 })));
 
+/** Whether its name is other than what it shows. @param {Element} element */
+export const isNamedApart = (element) => element.matches("[aria-label], [aria-labelledby]") || (element.localName === "button" && labelsOf(element).length > 0);
+
 /** The name as replies print it: what has no name of its own goes by its text. @param {Element} element */
 export function shownName(element) {
   const role = shownRole(element);
@@ -98,6 +101,6 @@ export function shownName(element) {
 
 /** @param {Element} element */
 function iconName(element) {
-  const icon = element.querySelector("img[alt], [aria-label], [title]");
+  const icon = Array.from(element.querySelectorAll("img[alt], [aria-label], [title]")).find((each) => each.checkVisibility({ visibilityProperty: true }));
   return icon ? nameOf(icon) : "";
 }

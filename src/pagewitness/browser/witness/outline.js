@@ -7,7 +7,7 @@ import { barValue, clippedText, fillIn, generatedText, iconIn, labelBeside, pain
 import { handleOf, identityOf } from "./handles.js";
 import { hintFor, stateClassOf, tellingClasses } from "./hints.js";
 import { contextOf, holderOf, likeSiblings } from "./meaning.js";
-import { SHORT_TEXT, nameOf, shownName } from "./names.js";
+import { SHORT_TEXT, isNamedApart, nameOf, shownName } from "./names.js";
 import { now } from "./natives.js";
 import { restyled } from "./restyling.js";
 import { CONTROLS, GROUPS, NAMED_GROUPS, PICTURES, hasFocus, inputType, invitesClicks, isClickable, isEditor, roleOf, statesOf, takesText, valueOf } from "./roles.js";
@@ -42,9 +42,6 @@ function progressOf(element) {
   const most = element.matches("progress, meter") ? `${/** @type {HTMLProgressElement} */ (element).max}` : attribute(element, "aria-valuemax");
   return most && most !== "100" && !element.hasAttribute("aria-valuetext") ? `${value} of ${most}` : value;
 }
-
-/** @param {Element} element */
-const isNamedApart = (element) => element.matches("[aria-label], [aria-labelledby]") || (element.localName === "button" && labelsOf(element).length > 0);
 
 /** @param {Element} element @param {OutlineNode} node */
 function addValue(element, node) {

@@ -18,7 +18,7 @@ export interface Segment { handle: string; marks: string; text: string; now: str
 export interface CodeBox { handle: string; value: string }
 export interface Track { scroller: string; sideways: boolean; at: number; size: number }
 export interface TrackMoved { range: number; isRedrawn: boolean }
-export interface Option { handle: string; role: string; name: string; hint: string; context: string; lines: Array<string>; isDisabled: boolean; isSelected: boolean; isTicked: boolean; icons: number; isAction: boolean }
+export interface Option { handle: string; role: string; name: string; hint: string; context: string; lines: Array<string>; isDisabled: boolean; isSelected: boolean; isTicked: boolean; marks: number; isAction: boolean }
 export interface Choice { control: Brief; shell: string; isControl: boolean; isDisabled: boolean; ownsFocus: boolean; isList: boolean; isOpen: boolean; takesEscape: boolean; text: string; shown: Array<string>; isIcon: boolean; isPlaceholder: boolean; around: Array<string>; names: Array<string>; matches: Array<Option>; track: Track | null }
 export interface Point { x: number; y: number }
 export interface Spot { x: number; y: number; scrolled: boolean }
@@ -76,6 +76,7 @@ export interface Calls {
   boxes: { given: { handles: Array<string> }; answer: Array<[number, number, number, number]> };
   purposes: { given: { handles: Array<string> }; answer: Array<Purpose | null> };
   virtualLists: { given: { within: Array<string> | null }; answer: Array<VirtualList> };
+  undrawnCode: { given: { within: Array<string> | null }; answer: Array<string | null> };
   scrollList: { given: { scroller: string; sideways: string | null; to: [number, number] }; answer: void };
   listProgress: { given: { room: string; scroller: string; sideways: string | null }; answer: ListProgress };
   find: { given: { target: Target; want: "click" | "fill" | "check" | "select" | "upload" | "option" | "scope" | "any" | "whole" | "part"; within: Array<string> | null; roleAlone: boolean; limit: number; since: number | null; inOrder: boolean }; answer: Matches };

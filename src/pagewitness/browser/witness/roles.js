@@ -1,6 +1,7 @@
 // Roles, states and values, as the browser's accessibility tree has them.
 
-import { attribute, box, focused, holds, nearest, parentOf, referenced, remembered, style } from "./dom.js";
+import { drawnLinesOf, wholeCode } from "./code.js";
+import { attribute, focused, holds, nearest, parentOf, referenced, remembered, style } from "./dom.js";
 import { isReactRoot, reactProps } from "./frameworks.js";
 import { apply, listen, wrap } from "./natives.js";
 import { editorAround, faceOf, sightOf } from "./sight.js";
@@ -223,12 +224,16 @@ export function statesOf(element) {
 /** @param {Element} element */
 export const hasFocus = (element) => element !== document.body && holds(element, focused());
 
+/** @param {Element} element */
+export const isCodeField = (element) => element.matches(".cm-content") || !!editorAround(element);
+
 /** What an editor holds, without the placeholder and the line numbers that it draws. @param {Element} element */
 function editorText(element) {
   const face = faceOf(element) ?? element;
-  const lines = face.querySelectorAll(".cm-line, .CodeMirror-line, .view-line, .ace_line");
+  const [lines, whole] = [drawnLinesOf(face), isCodeField(element) ? wholeCode(element) : null];
+  if (whole !== null) return whole.replace(/\n+$/, "");
   const hint = face.querySelector(".cm-placeholder, [data-slate-placeholder]")?.textContent;
-  const text = lines.length ? Array.from(lines).sort((a, b) => box(a).top - box(b).top).map((line) => line.textContent).join("\n") : /** @type {HTMLElement} */ (face).innerText;
+  const text = lines.length ? lines.map((line) => line.textContent).join("\n") : /** @type {HTMLElement} */ (face).innerText;
   return hint && text.trim() === hint.trim() ? "" : text.replace(/\u00a0/g, " ").replace(/[\u200b\ufeff]/g, "").replace(/\n+$/, "");
 }
 

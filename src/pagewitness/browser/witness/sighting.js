@@ -1,11 +1,13 @@
 // What a match is worth to an expectation.
 
 import { LIVE, wasThereBefore } from "./before.js";
+import { CODE_EDITORS, wholeCode } from "./code.js";
 import { overlayOver } from "./covers.js";
 import { brief, stateOf } from "./describe.js";
 import { attribute, holds } from "./dom.js";
 import { generatedAround } from "./drawn.js";
 import { nameOf } from "./names.js";
+import { isCodeField } from "./roles.js";
 import { fits, fold, linesOf, textOf } from "./text.js";
 import { editorThatTook, untypedText } from "./typed.js";
 
@@ -19,6 +21,9 @@ function typedIn(element, target, scopes) {
   return goesByIt || scopes.some((scope) => holds(editor, scope)) ? null : editor;
 }
 
+/** @param {Element} element */
+const codeIn = (element) => (isCodeField(element) || element.matches(CODE_EDITORS) ? wholeCode(element) : null);
+
 /** @param {Element} element @param {Target} target @param {Element[]} scopes @param {number} since The last action's start. @returns {Sighting} */
 export function sightingOf(element, target, scopes, since) {
   const [overlay, editor, state] = [overlayOver(element), typedIn(element, target, scopes), stateOf(element)];
@@ -28,7 +33,7 @@ export function sightingOf(element, target, scopes, since) {
   return {
     ...state,
     // With a line for each block, since that ends a number.
-    text: untypedText(element) ?? ((state.text === textOf(element) ? linesOf(element).join("\n") : state.text) || (state.value === null ? generated : "")),
+    text: codeIn(element) ?? untypedText(element) ?? ((state.text === textOf(element) ? linesOf(element).join("\n") : state.text) || (state.value === null ? generated : "")),
     overlay: overlay && brief(overlay),
     typedIn: editor && brief(editor),
     wasThere: !isGenerated && wasThereBefore(element, since),

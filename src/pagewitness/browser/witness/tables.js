@@ -7,7 +7,7 @@ import { nameOf } from "./names.js";
 import { checkedState, isControl, roleOf, valueOf } from "./roles.js";
 import { isSecret } from "./secrets.js";
 import { isVisible } from "./sight.js";
-import { textOf } from "./text.js";
+import { textOf, tidy } from "./text.js";
 import { declaredRows, offsetIn, virtualLists } from "./virtual.js";
 
 // Beyond any row's place in pixels.
@@ -27,7 +27,9 @@ function drawingIn(cell) {
 function contentOf(cell) {
   const fields = census(cell).elements.filter((each) => isControl(each) && isVisible(each) && !isSecret(each));
   const values = fields.map((each) => (each.matches("input, select, textarea") ? (checkedState(each) ?? valueOf(each) ?? "") : ""));
-  return [textOf(cell), ...values].join(" ").trim() || drawingIn(cell);
+  // A grid's header is cut off where its body is scrolled away.
+  const isCutOff = roleOf(cell) === "columnheader" && cell.checkVisibility({ visibilityProperty: true }) && !!cell.closest("[role=grid], [role=treegrid]");
+  return [textOf(cell), ...values].join(" ").trim() || (isCutOff && tidy(/** @type {HTMLElement} */ (cell).innerText)) || drawingIn(cell);
 }
 
 /** Some grids put each cell at its place in one block, so only those places tell its row and column. Empty for any other row.
