@@ -150,7 +150,8 @@ async def test_an_audit_is_ok_only_if_it_met_no_limit(agent):
 async def test_the_browsers_login_prompt_is_told_and_input_behind_it_fails(agent_with, site):
     agent, gate = agent_with(own_browser=True), threading.Event()
     site.route("/slow", gate=gate)
-    site.route("/private", status=401, headers={"WWW-Authenticate": "Basic"})
+    for path in ("/private", "/page"):
+        site.route(path, status=401, headers={"WWW-Authenticate": "Basic"})
     await agent.show("""<button onclick="fetch('/slow')">Wait</button><button onclick="fetch('/private')">Load</button>
         <script>keys = 0; addEventListener('keyup', () => keys++, true)</script>""")
     assert (await agent.act({"click": "Wait", "timeout": 0.2})).startswith("OK")
@@ -162,7 +163,7 @@ async def test_the_browsers_login_prompt_is_told_and_input_behind_it_fails(agent
     assert reply.startswith("PROBLEM") and "GET /private -> the browser asks for an HTTP login" in reply
     for step in ({"click": "Wait"}, {"press": "Enter"}):
         assert "The page takes no input" in await agent.act(step)
-    assert "Put the login into the address" in await agent.act({"open": f"{site.url}/private"})
+    assert "Put the login into the address" in await agent.act({"open": f"{site.url}/page"})
 
 
 async def test_a_request_may_have_any_method(agent, site):

@@ -131,6 +131,7 @@ async def test_the_lines_that_a_code_editor_has_not_drawn_are_not_absent(agent, 
     assert (await agent.act({"expect_no": "first", "in": "css=p"})).startswith("OK")
     assert (await agent.act({"expect_no": "other"})).startswith("OK") is gives_text
     assert (await agent.act({"expect": "Code", "contains": "first", "timeout": 0})).startswith("OK") is gives_text
+    assert (await agent.act({"expect": "Code", "value": "last = 2", "timeout": 0})).startswith("FAILED")
     assert "read in part" in await agent.call("look", format="text")
 
 
@@ -139,3 +140,18 @@ async def test_a_header_that_is_scrolled_away_still_names_its_column(agent):
         <span role=columnheader>Name</span><span role=columnheader style="margin-left:200px">Age</span></div></div>""")
 
     assert '["Name","Age"]' in await agent.call("look", format="table")
+
+
+async def test_a_list_that_takes_its_scrolling_back_is_given_up(agent):
+    await agent.show(
+        grid(60, declares=False) + "<script>g.onscroll = () => (turns++, g.scrollTop = 0); turns = 0</script>"
+    )
+
+    assert "did not draw them all" in await agent.act({"expect_no": "Nobody"})
+    assert await agent.value_of("turns") < 10
+
+
+async def test_rows_that_cut_off_their_own_content_are_still_a_list(agent):
+    await agent.show(grid(40) + "<style>#s > div {height: 10px; overflow: hidden}</style>")
+
+    assert "out of view" in await agent.act({"expect_no": "User 39."})

@@ -306,3 +306,29 @@ async def test_a_hidden_icon_gives_no_name(agent):
         <i title=Unfold style="visibility:hidden"></i></div>""")
 
     assert "clickable" in reply and "Unfold" not in reply
+
+
+async def test_a_heading_among_its_like_stands_for_what_follows_it(agent):
+    reply = await agent.show("""<div><h3>Mood</h3><p>Glad</p><h3>Amount</h3><input id=amount type=number>
+        <h3>Notes</h3><h4>Late</h4><p>None yet</p><input id=note></div>""")
+
+    assert 'in "Mood"' not in reply
+    assert (await agent.act({"fill": "spinbutton", "in": "Notes", "value": "1", "timeout": 0})).startswith("FAILED")
+    steps = [
+        {"fill": "Amount", "value": "7"},
+        {"expect": "None yet", "in": "Notes"},
+        {"expect_no": "Glad", "in": "Notes"},
+    ]
+    assert (await agent.act(*steps, {"expect": "spinbutton", "in": "Amount", "value": "7"})).startswith("OK")
+    for format in ("outline", "text", "html"):
+        seen = await agent.call("look", format=format, **{"in": "Notes"})
+        assert "None yet" in seen and "Glad" not in seen
+
+
+async def test_a_rating_is_lowered_though_every_lit_star_says_checked(agent):
+    star = """<span role=radio aria-checked=true onclick="let lit = true;
+        for (const each of parentNode.children) { each.ariaChecked = lit; lit &&= each != this }">★</span>"""
+    await agent.show(f"<div role=radiogroup>{star * 3}</div>")
+
+    assert (await agent.act({"check": "radio", "nth": 2})).startswith("OK")
+    assert await agent.value_of("() => document.querySelectorAll('[aria-checked=true]').length") == 2

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from pagewitness.browser.actions import pointer
 from pagewitness.browser.actions.attempt import Attempt
 from pagewitness.browser.actions.drawn_select import DrawnSelect
@@ -78,7 +80,7 @@ async def select(attempt: Attempt) -> None:
         except NotYet:
             attempt.delivered = was_delivered
             raise
-        if len(values) == 1 and fold(chosen).startswith(f"{fold(values[0])} ("):
+        if len(values) == 1 and re.match(rf"{re.escape(fold(values[0]))} ?\(", fold(chosen)):
             attempt.record.notes.append(f"the option was {quote(chosen, 80)}")
         return None
 

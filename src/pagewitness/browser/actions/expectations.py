@@ -161,7 +161,14 @@ def _came_and_went(attempt: Attempt, target: Target) -> bool:
     return True
 
 
-def _fault(step: Step, element: Element, facts: answers.State) -> str:
+def _fault(step: Step, element: Element, facts: answers.Sighting) -> str:
+    fault = _mismatch(step, element, facts)
+    if facts["isPartial"] and (step.text is not None or step.value is not None or (fault and step.contains)):
+        return "draws only the lines in view, and the others cannot be read: scroll to a line, and use `contains`"
+    return fault
+
+
+def _mismatch(step: Step, element: Element, facts: answers.State) -> str:
     text = facts["text"] or facts["value"] or ""
     shown = "something else" if facts["secret"] else quote(facts["text"].replace("\n", " ") or text, 200)
     if step.text is not None and not matches(_plain(step.text), _plain(text)):

@@ -253,6 +253,7 @@ async def scroll(attempt: Attempt) -> None:
         await pointer.move_onto(attempt, element, usable=False, press=False)
         await attempt.deliver(tab.page.mouse.wheel(0, by))
         await tab.main.call(calls.Drawn())
+        attempt.record.notes.append("it got one turn of the wheel, and the page decides how far that goes")
     elif result and (is_page or result["sideways"] or abs(result["moved"] - by) > 1):
         ending = "" if abs(result["moved"] - by) <= 1 else ", the end" if by > 0 else ", the top"
         way = " sideways" * result["sideways"]

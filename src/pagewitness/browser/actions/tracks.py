@@ -36,7 +36,7 @@ async def search_along(
             end = await move(to)
             if found := await look():
                 return found
-            if to >= end:
+            if to >= end and await move(to) <= end:  # Its end may have made it load more.
                 await move(track["at"])
                 return None
         await move(track["at"])

@@ -31,10 +31,17 @@ class VirtualList:
     def __str__(self) -> str:
         return label(self.facts["role"], self.facts["name"])
 
+    def _around(self, element: Element) -> list[str]:
+        """A row that is pinned to the top stands apart from the others."""
+        facts = self.facts
+        return [facts["room"], *([facts["whole"]] if element.facts["role"] == facts["rowRole"] else [])]
+
     async def holds_any(self, elements: Sequence[Element]) -> bool:
         with suppress(Objection):
             for element in elements:
-                if element.document is self.document and bool(await element.call(calls.IsInside([self.facts["room"]]))):
+                if element.document is self.document and bool(
+                    await element.call(calls.IsInside(self._around(element)))
+                ):
                     return True
         return False
 
@@ -74,6 +81,8 @@ class VirtualList:
             # The end is the one that it had: a feed grows as it is scrolled.
             if progress["next"] is None or progress["next"][1] >= facts["end"]:
                 return False
+            if progress["next"] == spot:  # Its script took the scrolling back.
+                break
             spot = progress["next"]
         raise Refused(
             f"{self} draws only the rows in view, and did not draw them all when scrolled.", hint=_NARROW_DOWN

@@ -50,6 +50,7 @@ class Sighting(State):
 
     overlay: Brief | None  # It lies under this.
     typedIn: Brief | None  # It is what was typed into this editor.
+    isPartial: bool  # Its text is only the lines that an editor has drawn.
     wasThere: bool  # Before the last action, and nothing has renewed it.
     isMessage: bool
 
@@ -269,10 +270,12 @@ class Table(TypedDict):
 
 
 class VirtualList(TypedDict):
-    """One that draws only the rows in view. `room`, `scroller` and `sideways` are handles."""
+    """One that draws only the rows in view. `whole`, `room`, `scroller` and `sideways` are handles."""
 
     role: str
     name: str
+    rowRole: str
+    whole: str
     room: str
     scroller: str
     sideways: str | None

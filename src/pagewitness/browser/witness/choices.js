@@ -153,7 +153,7 @@ function optionsOf(control) {
 }
 
 /** An option may end in a count or a code, as "Open (3)" does. @param {string} label */
-export const withoutRemark = (label) => label.replace(/ \([^()]*\)$/, "");
+export const withoutRemark = (label) => label.replace(/(?<=\S) ?\([^()]*\)$/, "");
 
 /** Lower is better, and -1 is no match. An option may go on with a description. @param {Element} option @param {string} wanted */
 function rankOf(option, wanted) {

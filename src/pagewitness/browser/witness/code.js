@@ -28,4 +28,10 @@ function lacksLines(editor) {
   return !!editor.querySelector(".cm-gap") || (!!first?.matches(".view-line") && (/** @type {HTMLElement} */ (first).offsetTop > 0 || box(last).bottom > box(editor).bottom + 1));
 }
 
+/** Whether only a part of the code around the element can be read. @param {Element} element */
+export function hasUnreadCode(element) {
+  const editor = element.closest(CODE_EDITORS);
+  return !!editor && wholeCode(editor) === null && lacksLines(editor);
+}
+
 export const partlyDrawnEditors = () => queryAll(CODE_EDITORS).filter((editor) => isVisible(editor) && lacksLines(editor));

@@ -33,6 +33,7 @@ import { isPointerDown, personPastes, pickOption, watchPerson } from "./person.j
 import { dropVerdict } from "./pickers.js";
 import { mayHideRoots } from "./roots.js";
 import { newSecrets } from "./secrets.js";
+import { covers, partsOf } from "./sections.js";
 import { pendingTimers, settle } from "./settle.js";
 import { faceOf, isVisible } from "./sight.js";
 import { sightingOf } from "./sighting.js";
@@ -53,10 +54,10 @@ const SENDS_EVENTS = new Set(["focus", "focusPlainField", "blur", "copySelection
 const rootOf = () => document.documentElement ?? document.createElement("html");
 
 /** @param {string | null} handle */
-const scopeOf = (handle) => (handle ? elementOf(handle) : (document.body ?? rootOf()));
+const scopeOf = (handle) => (handle ? partsOf(elementOf(handle)) : [document.body ?? rootOf()]);
 
 /** @param {Element} element @param {string[] | null} within */
-const isInside = (element, within) => !within || within.some((scope) => holds(elementOf(scope), element));
+const isInside = (element, within) => !within || within.some((scope) => covers(elementOf(scope), element));
 
 /** @param {Element} element @returns {import("./protocol.js").Answer<"boxes">[0]} */
 function boxOf(element) {
@@ -94,7 +95,7 @@ const calls = {
   candidates: ({ within, ...sought }) => candidates({ ...sought, within: within?.map(elementOf) ?? null }).map(({ element, ...rest }) => ({ ...brief(element), ...rest })),
   details: ({ keys }) => detailsOf(keys),
   purposes: ({ handles }) => handles.map(purposeOf),
-  loading: ({ within }) => loadingIn((within ?? [null]).map(scopeOf)),
+  loading: ({ within }) => loadingIn((within ?? [null]).flatMap(scopeOf)),
   noteShown: ({ since }) => noteShown(since),
   pageBefore: ({ since }) => pageBefore(since),
   overlay({ handle }) {
@@ -168,9 +169,9 @@ const calls = {
   isNativeOption: ({ handle }) => !!elementOf(handle).closest("select:not([multiple], [size])"),
   sliderValue: ({ handle }) => statedNumber(elementOf(handle)),
   isVisible: ({ handle }) => isVisible(elementOf(handle)),
-  text: ({ scope }) => linesOf(scopeOf(scope)),
-  html: ({ scope }) => markup(scope ? elementOf(scope) : rootOf()),
-  tables: ({ scope }) => tables(scopeOf(scope)),
+  text: ({ scope }) => scopeOf(scope).flatMap((part) => linesOf(part)),
+  html: ({ scope }) => (scope ? scopeOf(scope) : [rootOf()]).map(markup).join(""),
+  tables: ({ scope }) => scopeOf(scope).flatMap(tables),
   boxes: ({ handles }) => handles.map((handle) => boxOf(elementOf(handle))),
   boxesOfTexts: ({ indexes }) => boxesOfTexts(indexes),
   frameOrigin({ handle }) {

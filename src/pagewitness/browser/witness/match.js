@@ -8,6 +8,7 @@ import { holderOf } from "./meaning.js";
 import { nameOf, shownName } from "./names.js";
 import { segmentsIn } from "./parts.js";
 import { checkedState, inputType, isClickable, isControl, isDisabled, roleOf, setOf, shownRole, takesText } from "./roles.js";
+import { HEADINGS, covers, flatSection, partsOf } from "./sections.js";
 import { faceOf, isBehind, isVisible, showsText } from "./sight.js";
 import { selectAround, standInFor } from "./standins.js";
 import { mayGenerateText } from "./stylesheets.js";
@@ -208,7 +209,9 @@ function prefer(elements, want) {
 
 /** A field with no label goes by the text beside it, when that text has only one. @param {Element} text @param {Want} want */
 function fieldBeside(text, want) {
-  const label = text.closest("label");
+  const [label, section] = [text.closest("label"), flatSection(text)];
+  const inSection = section?.flatMap((part) => [part, ...census(part).elements]).filter((each) => SUITS[want]?.(each) && isVisible(each));
+  if (inSection) return inSection.length === 1 && !nameOf(inSection[0]) ? inSection[0] : text;
   // A label that is tied to nothing says more than a placeholder, and any caption more than the choice that a select shows.
   const isUnnamed = (/** @type {Element} */ field) =>
     !nameOf(field) || (roleOf(field) === "combobox" && nameOf(field) === textOf(field)) || (!!label && !label.control && (nameOf(field) === attribute(field, "placeholder") || (field.hasAttribute("aria-haspopup") && !labelsOf(field).length)));
@@ -223,9 +226,15 @@ function fieldBeside(text, want) {
   return text;
 }
 
+/** @param {Element | Document} scope @param {(scope: Element | Document) => Element[]} search */
+function searchIn(scope, search) {
+  const block = isElement(scope) && partsOf(scope).length > 1 && scope.parentElement;
+  return block ? search(block).filter((each) => covers(scope, each)) : search(scope);
+}
+
 /** @param {Target} target @param {Want} want @param {(Element | Document)[]} scopes @param {boolean} roleAlone @returns {Found} */
 function byWords(target, want, scopes, roleAlone) {
-  const inScopes = (/** @type {(scope: Element | Document) => Element[]} */ search) => Array.from(new Set(scopes.flatMap(search)));
+  const inScopes = (/** @type {(scope: Element | Document) => Element[]} */ search) => Array.from(new Set(scopes.flatMap((scope) => searchIn(scope, search))));
   const needle = new Needle(target.value);
   const isExpectation = want === "whole" || want === "part";
   const rate = (/** @type {Element[]} */ elements) => (isExpectation ? { rank: 0, elements } : prefer(elements, want));
@@ -258,7 +267,7 @@ function byWords(target, want, scopes, roleAlone) {
 
 /** @param {Target} target @param {Want} want @param {Element[] | null} within @param {boolean} roleAlone @returns {Found} */
 export function find(target, want, within = null, roleAlone = false) {
-  const isInside = (/** @type {Element} */ element) => !within || within.some((scope) => holds(scope, element));
+  const isInside = (/** @type {Element} */ element) => !within || within.some((scope) => covers(scope, element));
   if (target.kind === "ref") {
     const element = unchangedElementOf(target.value, want === "whole" || want === "part");
     return { rank: 0, elements: isInside(element) && isVisible(element) ? [element] : [] };
@@ -283,6 +292,9 @@ export function asScope(element, target) {
   const isWords = target.kind === "text" && !target.role;
   const isLeaf = roleOf(element) === "heading" || (isWords && (isControl(element) || !nameOf(element) || /cell|header/.test(roleOf(element))));
   if (!isLeaf) return element;
+  const heading = element.closest(HEADINGS);
+  // A row or a card may have two headings, and is still one thing.
+  if (heading && flatSection(heading) && holderOf(heading)?.kind !== "row") return heading;
   const card = nearest(element, (block) => census(block).elements.some((each) => isControl(each) && !holds(each, element) && !holds(element, each)));
   const holder = holderOf(element)?.element;
   return holder && (!card || holds(card, holder) || holderOf(element)?.kind === "row") ? holder : card && card !== document.body ? card : element;

@@ -7,15 +7,15 @@ import { shownName } from "./names.js";
 import { listen, now } from "./natives.js";
 import { isControl, roleOf, setOf, shownRole, takesText } from "./roles.js";
 import { isSecret } from "./secrets.js";
+import { HEADINGS, headingsOver } from "./sections.js";
 import { scrollRange } from "./sight.js";
 import { clip, linesOf, shapeOf, tidy } from "./text.js";
 
-/** @typedef {{element: Element, kind: "row" | "dialog" | "section"}} Holder */
+/** @typedef {{element: Element, kind: "row" | "dialog" | "section", heading?: Element | null}} Holder */
 /** @typedef {{name: string, words: string, link: string, context: string, kind: string, keys: string, texts: string[], gist: string[], neighbours: string, gistBeside: string[], values: [WeakRef<HTMLInputElement>, string][]}} Meaning */
 
 const ROWS = setOf("row listitem article treeitem");
 const PAGE_PARTS = setOf("navigation banner contentinfo complementary menubar toolbar");
-const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading], legend";
 const KEY_ATTRIBUTES = ["data-id", "data-key", "data-row-key", "data-row-id"];
 
 /** @type {{element: Element | null}} */
@@ -90,23 +90,22 @@ const headingOf = remembered((/** @type {Element} */ block) =>
 export const holderOf = remembered((element) => {
   /** @type {Holder | null} */
   let section = null;
-  let depth = 0;
-  for (let block = /** @type {Element | null} */ (element); block && block !== document.body && depth < 30; block = parentOf(block), depth++) {
+  let [depth, child] = [0, element];
+  for (let block = /** @type {Element | null} */ (element); block && block !== document.body && depth < 30; child = block, block = parentOf(block), depth++) {
     const role = roleOf(block);
     if (ROWS.has(role) && !(block === element && isControl(element))) return { element: block, kind: "row" };
     if (role.endsWith("dialog")) return { element: block, kind: "dialog" };
     if (PAGE_PARTS.has(role)) break;
     if (block === element) continue;
     if (depth <= 6 && !role.endsWith("cell") && isCard(block, element)) return { element: block, kind: "row" };
-    if (!section && (headingOf(block) || block.classList.contains("card"))) section = { element: block, kind: "section" };
+    if (!section && (headingOf(block) || block.classList.contains("card"))) section = { element: block, kind: "section", heading: headingsOver(block).get(child) ?? headingOf(block) };
   }
   return section;
 });
 
 /** @param {Holder} holder */
-function tellingTexts({ element, kind }) {
+function tellingTexts({ element, kind, heading }) {
   if (kind === "row") return textsOf(element);
-  const heading = headingOf(element);
   if (kind === "section") return textsOf(heading ?? element).slice(0, 2);
   // What a dialog asks stands above its fields; what follows them comes and goes.
   const firstLabel = tidy(element.querySelector("label")?.textContent ?? "");
@@ -123,7 +122,7 @@ const gistOfRow = remembered((/** @type {Element} */ row) =>
 function gistOf(holder) {
   const { element, kind } = holder;
   if (kind === "row") return gistOfRow(element);
-  const pieces = piecesOf((kind === "section" && headingOf(element)) || element);
+  const pieces = piecesOf(holder.heading ?? element);
   const asks = kind === "dialog" && (roleOf(element) === "alertdialog" || pieces.some((piece) => /[?？]/.test(piece)));
   const own = pieces.slice(0, tellingTexts(holder).length);
   return asks ? own : own.map((piece, index) => (index && /^\d{1,2}$/.test(piece) ? "" : withoutFigures(piece))).filter(Boolean);
@@ -134,7 +133,7 @@ export function contextOf(element) {
   const holder = holderOf(element);
   if (!holder) return "";
   const own = shownName(element);
-  const shown = linesOf((holder.kind === "section" && headingOf(holder.element)) || holder.element);
+  const shown = linesOf(holder.heading ?? holder.element);
   return clip(shown.filter((line) => line !== own).slice(0, 3).join(" "), 60);
 }
 

@@ -2,6 +2,7 @@
 
 import { changed, marks, tickLevel, watch } from "./changes.js";
 import { suggestionsOf } from "./choices.js";
+import { hasUnreadCode } from "./code.js";
 import { attribute, census, childrenOf, labelsOf, shadowOf, style, traverse } from "./dom.js";
 import { barValue, clippedText, fillIn, generatedText, iconIn, labelBeside, paintsAnything, shownOnHover } from "./drawn.js";
 import { handleOf, identityOf } from "./handles.js";
@@ -10,8 +11,9 @@ import { contextOf, holderOf, likeSiblings } from "./meaning.js";
 import { SHORT_TEXT, isNamedApart, nameOf, shownName } from "./names.js";
 import { now } from "./natives.js";
 import { restyled } from "./restyling.js";
-import { CONTROLS, GROUPS, NAMED_GROUPS, PICTURES, hasFocus, inputType, invitesClicks, isClickable, isEditor, roleOf, statesOf, takesText, valueOf } from "./roles.js";
+import { CONTROLS, GROUPS, NAMED_GROUPS, PICTURES, hasFocus, inputType, invitesClicks, isClickable, isCodeField, isEditor, roleOf, statesOf, takesText, valueOf } from "./roles.js";
 import { isSecret } from "./secrets.js";
+import { partsOf } from "./sections.js";
 import { faceOf, floatsAbove, isBehind, isVisible, openModal, scrollRange, showsText, sightOf } from "./sight.js";
 import { clip, fold, gapAround, textOf, tidy } from "./text.js";
 import { Chooser, distance } from "./unread.js";
@@ -49,6 +51,7 @@ function addValue(element, node) {
   const type = inputType(element);
   if (SPECIAL_TYPES.test(type)) node.states = [type, ...(node.states ?? [])];
   if (value) node.value = isSecret(element) ? "•••" : clip(value, 5000);
+  if (value && isCodeField(element) && hasUnreadCode(element)) node.states = [...(node.states ?? []), "read in part"];
   if (isEditor(element) && hasFocus(element) && !isSecret(element)) node.selection = clip(tidy(`${getSelection() ?? ""}`), SHORT_TEXT) || undefined;
   if (element.localName === "select") {
     const options = /** @type {HTMLSelectElement} */ (element).options;
@@ -339,7 +342,7 @@ export function outline(scope, options) {
   const walk = root && new Walk(root, options);
   if (walk) {
     census(document).roots.forEach(watch);
-    traverse(root, walk);
+    for (const part of partsOf(root)) traverse(part, walk);
     walk.flush();
     walk.tellTwinsApart();
   }

@@ -4,7 +4,7 @@ export interface Target { kind: "ref" | "role" | "text" | "css" | "xpath" | "tes
 export interface Brief { handle: string; role: string; name: string; hint: string; context: string }
 export interface State { text: string; value: string | null; optionValue: string | null; states: Array<string>; stateClass: string; checked: boolean | "mixed" | null; secret: boolean }
 export interface Facts { handle: string; role: string; name: string; hint: string; context: string; text: string; value: string | null; optionValue: string | null; states: Array<string>; stateClass: string; checked: boolean | "mixed" | null; secret: boolean }
-export interface Sighting { text: string; value: string | null; optionValue: string | null; states: Array<string>; stateClass: string; checked: boolean | "mixed" | null; secret: boolean; overlay: Brief | null; typedIn: Brief | null; wasThere: boolean; isMessage: boolean }
+export interface Sighting { text: string; value: string | null; optionValue: string | null; states: Array<string>; stateClass: string; checked: boolean | "mixed" | null; secret: boolean; overlay: Brief | null; typedIn: Brief | null; isPartial: boolean; wasThere: boolean; isMessage: boolean }
 export interface Recorded { handle: string; role: string; name: string; hint: string; context: string; target: Target; within: Target | null; fingerprint: Record<string, any> }
 export interface Inspected { handle: string; role: string; name: string; hint: string; context: string; text: string; value: string | null; optionValue: string | null; states: Array<string>; stateClass: string; checked: boolean | "mixed" | null; secret: boolean; target: Target; within: Target | null; fingerprint: Record<string, any>; visible: boolean; selector: string; box: Array<number>; attributes: Record<string, string>; styles: Record<string, string> }
 export interface Maker { name: string; file: string; line: number; frame: string }
@@ -34,7 +34,7 @@ export interface Details { handle: string; role: string; isMixed: boolean; level
 export interface Purpose { href: string; type: string; marks: string; submits: boolean }
 export interface Row { place: number; cells: Array<[number, string]> }
 export interface Table { identity: string; name: string; rows: Array<Row>; declared: number; isPlaced: boolean; isVirtual: boolean }
-export interface VirtualList { role: string; name: string; room: string; scroller: string; sideways: string | null; at: [number, number]; start: number; end: number; lacksFirst: boolean; lacksLast: boolean; screens: number }
+export interface VirtualList { role: string; name: string; rowRole: string; whole: string; room: string; scroller: string; sideways: string | null; at: [number, number]; start: number; end: number; lacksFirst: boolean; lacksLast: boolean; screens: number }
 export interface ListProgress { next: [number, number] | null; isStuck: boolean }
 export interface ShownTexts { texts: Array<string>; revealed: Array<number> }
 export interface Revealed { shown: Array<string>; hidden: Array<string> }

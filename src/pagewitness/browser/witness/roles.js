@@ -194,11 +194,18 @@ function stateOfBox(input) {
   return showsItself ? own : stated === "mixed" ? "mixed" : stated === "true";
 }
 
+/** A rating calls every lit star checked, and its value is the last. @param {Element} radio */
+function isLastChecked(radio) {
+  const stars = Array.from(radio.closest("[role=radiogroup]")?.querySelectorAll("[role=radio][aria-checked=true]") ?? []);
+  return !stars.slice(stars.indexOf(radio) + 1).some((each) => each.textContent === radio.textContent);
+}
+
 /** True, false or "mixed"; null when the element cannot be ticked. @param {Element} element */
 export function checkedState(element) {
   const input = /** @type {HTMLInputElement} */ (element);
   if (/^(checkbox|radio)$/.test(inputType(element))) return stateOfBox(input);
   const stated = element.getAttribute("aria-checked") ?? element.getAttribute("aria-pressed");
+  if (stated === "true" && roleOf(element) === "radio") return isLastChecked(element);
   return stated === "mixed" ? "mixed" : stated !== null || CHECKABLE.has(roleOf(element)) ? stated === "true" : null;
 }
 

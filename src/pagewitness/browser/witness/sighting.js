@@ -1,7 +1,7 @@
 // What a match is worth to an expectation.
 
 import { LIVE, wasThereBefore } from "./before.js";
-import { CODE_EDITORS, wholeCode } from "./code.js";
+import { CODE_EDITORS, hasUnreadCode, wholeCode } from "./code.js";
 import { overlayOver } from "./covers.js";
 import { brief, stateOf } from "./describe.js";
 import { attribute, holds } from "./dom.js";
@@ -21,19 +21,18 @@ function typedIn(element, target, scopes) {
   return goesByIt || scopes.some((scope) => holds(editor, scope)) ? null : editor;
 }
 
-/** @param {Element} element */
-const codeIn = (element) => (isCodeField(element) || element.matches(CODE_EDITORS) ? wholeCode(element) : null);
-
 /** @param {Element} element @param {Target} target @param {Element[]} scopes @param {number} since The last action's start. @returns {Sighting} */
 export function sightingOf(element, target, scopes, since) {
   const [overlay, editor, state] = [overlayOver(element), typedIn(element, target, scopes), stateOf(element)];
   const generated = generatedAround(element).filter(Boolean).join(" ");
   // A style sheet's text comes and goes with no change to its element.
   const isGenerated = !!generated && !fits(fold(target.value), fold(textOf(element)));
+  const isCode = isCodeField(element) || element.matches(CODE_EDITORS);
   return {
     ...state,
     // With a line for each block, since that ends a number.
-    text: codeIn(element) ?? untypedText(element) ?? ((state.text === textOf(element) ? linesOf(element).join("\n") : state.text) || (state.value === null ? generated : "")),
+    text: (isCode ? wholeCode(element) : null) ?? untypedText(element) ?? ((state.text === textOf(element) ? linesOf(element).join("\n") : state.text) || (state.value === null ? generated : "")),
+    isPartial: isCode && hasUnreadCode(element),
     overlay: overlay && brief(overlay),
     typedIn: editor && brief(editor),
     wasThere: !isGenerated && wasThereBefore(element, since),

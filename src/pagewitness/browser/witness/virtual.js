@@ -116,7 +116,7 @@ export const virtualLists = remembered((/** @type {Document} */ _) => {
   for (const room of new Set([...scrollers, ...sized, ...grids])) {
     if (room.matches("html, body") || room.closest(`${EDITORS}, .cm-editor, [contenteditable]`) || census(room).elements.length > MAX_ELEMENTS) continue;
     const list = { scroller: scrollerOf(room), room, rows: rowsIn(room) };
-    if (!list.rows.length || scrollerOf(list.rows[0]) !== list.scroller || lists.has(list.rows[0]) || !isVisible(room)) continue;
+    if (!list.rows.length || scrollerOf(parentOf(list.rows[0]) ?? room) !== list.scroller || lists.has(list.rows[0]) || !isVisible(room)) continue;
     if (hasEmptyRoom(list) || sidewaysOf(list.rows[0])) lists.set(list.rows[0], list);
   }
   return Array.from(lists.values());
@@ -132,6 +132,8 @@ export function describeList(list) {
   return {
     role: whole ? roleOf(whole) : "list",
     name: whole ? nameOf(whole) : "",
+    rowRole: roleOf(rows[0]),
+    whole: handleOf(whole ?? room),
     room: handleOf(room),
     scroller: handleOf(scroller),
     sideways: sideways && handleOf(sideways),
