@@ -281,6 +281,10 @@ class Browser(Tabs):
             self.tell(f"Tab {crashed.id} was lost with what it showed; cookies are kept. Nothing was repeated.")
         if id and id not in self.tabs:
             raise Refused(f"There is no tab {one_line(id, 20)}.", hint=f"Open tabs: {', '.join(self.tabs) or 'none'}.")
+        # A script's page becomes the current one once it is ready.
+        for opening in [] if id or self.current else [each for each in self.tabs.values() if not each.ready.done()]:
+            with suppress(Interrupted):
+                await opening.guard(asyncio.shield(opening.ready), navigation=False)
         tab = self.tabs[id] if id else self.current or await self.new_tab()
         if not tab.ready.done() and not tab.dialog:
             with suppress(Interrupted):
