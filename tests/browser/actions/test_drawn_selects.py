@@ -330,3 +330,23 @@ async def test_a_mark_that_the_option_has_gained_shows_the_choice(agent, on_pick
     await agent.show(select(PLANS, on_pick))
 
     assert (await agent.act({"select": "Plan", "value": "Team"})).startswith(start)
+
+
+@pytest.mark.parametrize(("on_pick", "start"), [("shown.textContent = label; close()", "OK"), ("close()", "FAILED")])
+async def test_an_option_that_is_only_highlighted_is_not_taken_for_chosen(agent, on_pick, start):
+    page = select("<div role=option aria-selected=true>Free</div><div role=option>Team</div>", on_pick)
+    await agent.show(page.replace("id=list", "id=list aria-multiselectable=true"))
+
+    assert (await agent.act({"select": "Plan", "value": "Free"})).startswith(start)
+    assert (await agent.value_of("() => shown.textContent") == "Free") is (start == "OK")
+
+
+@pytest.mark.parametrize("role", ["", "role=option"])
+async def test_closing_a_list_never_discards_what_is_around_it(agent, role):
+    await agent.show(f"""<input id=tag aria-label=Tag onfocus="tags.hidden = false"><div id=tags hidden
+        style="{FLOATING}" onmousedown="tag.value = 'Home'; return false"><div {role}>Home</div></div>
+        <script>onkeydown = (event) => event.key == 'Escape' && confirm('Discard?') && tag.remove()</script>""")
+
+    reply = await agent.act({"select": "Tag", "value": "Home"}, {"expect": "Tag", "value": "Home"})
+
+    assert reply.startswith("OK") and ("dismissed" in reply) is bool(role)

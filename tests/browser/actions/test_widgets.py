@@ -332,3 +332,25 @@ async def test_a_rating_is_lowered_though_every_lit_star_says_checked(agent):
 
     assert (await agent.act({"check": "radio", "nth": 2})).startswith("OK")
     assert await agent.value_of("() => document.querySelectorAll('[aria-checked=true]').length") == 2
+
+
+async def test_the_words_in_a_cell_name_the_field_that_is_theirs(agent):
+    await agent.show("""<table><tr><td>Name<td><input id=one><td>Tags<td><input></table>
+        <table><tr><td>Formula<td>Language<td><select><option>R</select><tr><td><textarea id=two></textarea></table>""")
+
+    assert (await agent.act({"fill": "Name", "value": "a"}, {"fill": "Formula", "value": "b"})).startswith("OK")
+    assert await agent.value_of("() => one.value + two.value") == "ab"
+
+
+async def test_a_button_under_its_unseen_file_field_takes_an_upload(agent, project):
+    (project / "a.csv").write_text("a")
+    await agent.show("""<div style="position:relative"><button>Import</button>
+        <input id=pick type=file style="position:absolute; inset:0; width:100%; opacity:0"></div>""")
+
+    assert (await agent.act({"upload": 'button "Import"', "value": str(project / "a.csv")})).startswith("OK")
+    assert await agent.value_of("() => pick.files.length") == 1
+
+
+async def test_a_link_with_no_address_is_listed_inside_a_header_that_can_be_clicked(agent):
+    assert 'hint=".menu"' in await agent.show("""<table><tr><th onclick="">City
+        <a class=menu style="cursor:pointer; padding:0 9px"></a></table>""")

@@ -15,6 +15,7 @@ from pagewitness.browser.actions.read_back import GONE, are_all_options, count_f
 from pagewitness.browser.actions.tracks import search_along
 from pagewitness.browser.page.document import Element, Objection
 from pagewitness.browser.page.refusals import NotYet, ambiguous, offer
+from pagewitness.browser.page.tab import Interrupted
 from pagewitness.browser.witness import calls
 from pagewitness.browser.witness.answers import Choice, Option
 from pagewitness.core.errors import Refused
@@ -39,6 +40,7 @@ class DrawnSelect:
     _names: dict[str, None] = field(default_factory=dict)  # Of the options seen, in order.
     _branches: set[str] = field(default_factory=set)  # Values that brought up further options.
     _typed: str = ""
+    _is_escape_taken: bool = False
 
     async def choose(self, values: list[str]) -> None:
         """Several values are several choices or, where each leads to the next, a path."""
@@ -139,8 +141,10 @@ class DrawnSelect:
         """Whether it is chosen already, so that a click might take it away."""
         is_in_field = not self.before["isOpen"] and is_among(value, [self.before["text"]]) and len(self._picked) == 1
         is_one_of_several = option["isSelected"] or are_all_options(now["shown"], list(self._names))
+        may_be_highlight = bool(self._typed) or now["names"][:1] == option["lines"][:1]
         return (
             option["isTicked"]
+            or (option["isOneOfMany"] and not may_be_highlight)
             or (option["isSelected"] and is_in_field)
             or (is_one_of_several and is_listed(value, now["shown"]))
         )
@@ -301,12 +305,24 @@ class DrawnSelect:
         """An open list would cover what the next step needs, and its search text could pass for the choice."""
         if now["isList"] or not now["isOpen"]:
             return now
-        if now["takesEscape"]:
-            await self.attempt.deliver(self.attempt.tab.page.keyboard.press("Escape"))
-            await self.attempt.settle()
-        else:
+        if not (now["takesEscape"] and await self._escape()):
             await leave_field(self.attempt, self.control)
         return await self._read("")
+
+    async def _escape(self) -> bool:
+        """False if the page takes the key for more than closing a list, and asks. That is not the caller's question."""
+        attempt, tab = self.attempt, self.attempt.tab
+        if self._is_escape_taken:
+            return False
+        tab.raise_for_dialog()
+        with suppress(Interrupted):
+            await attempt.deliver(tab.page.keyboard.press("Escape"))
+            await attempt.settle()
+        if tab.dialog:
+            self._is_escape_taken = True
+            attempt.record.notes.append(f"Escape, to close its list, raised {quote(tab.dialog.message, 80)}: dismissed")
+            await tab.answer_dialog(False)
+        return not self._is_escape_taken
 
     async def _without_focus(self) -> Choice:
         """A text field may show words that the app never took, until it is left."""

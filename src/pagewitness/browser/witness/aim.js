@@ -37,6 +37,8 @@ function reaches(element, hit, throughControls = false) {
   const isShown = (/** @type {Element} */ each) => element.matches("[aria-haspopup][aria-expanded=false]") && each.matches("[role=textbox], [role=listbox], [role=option]");
   const first = nearest(hit, (each) => faces.includes(each) || (!throughControls && isControl(each) && !isShown(each)));
   if (first && faces.includes(first)) return true;
+  // An unseen file field lies over the button that is drawn for it.
+  if (hit?.matches("input[type=file]") && sightOf(hit)?.faded && hit.parentElement?.contains(element)) return true;
   // A diagram's label leaves the pointer to the shape that it is drawn on.
   const isLabel = element instanceof SVGElement && hit instanceof SVGGeometryElement && style(element).pointerEvents === "none";
   if (isLabel && hit.parentNode?.contains(element) && hit.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING) return true;

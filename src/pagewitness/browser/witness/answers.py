@@ -159,6 +159,7 @@ class Option(Brief):
     isDisabled: bool
     isSelected: bool  # Some lists say so of the option under the pointer.
     isTicked: bool
+    isOneOfMany: bool  # Selected in a list that takes several. Some say that of the option that the keys are on.
     marks: int  # Icons and the like. Some lists show what is chosen by nothing but one more.
     isAction: bool  # An item of a menu, by its markup.
 
@@ -173,7 +174,7 @@ class Choice(TypedDict):
     ownsFocus: bool  # The focus is in it, or in what it brought up.
     isList: bool  # Its options are always there, as in a group of radios.
     isOpen: bool
-    takesEscape: bool  # The key would not close a dialog around it.
+    takesEscape: bool  # The key is its own, and would not close a dialog or an editor around it.
     text: str  # In its own text field.
     shown: list[str]
     isIcon: bool  # It shows no words.

@@ -152,8 +152,8 @@ function optionsOf(control) {
   return queryAll(OPTION).filter((each) => isVisible(each) && floats(each, control));
 }
 
-/** An option may end in a count or a code, as "Open (3)" does. @param {string} label */
-export const withoutRemark = (label) => label.replace(/(?<=\S) ?\([^()]*\)$/, "");
+/** An option may end in a count or a code, as "Open (3)" does, or in dots. @param {string} label */
+export const withoutRemark = (label) => label.replace(/(?<=\S) ?(\([^()]*\)|…|\.\.\.)$/, "");
 
 /** Lower is better, and -1 is no match. An option may go on with a description. @param {Element} option @param {string} wanted */
 function rankOf(option, wanted) {
@@ -176,10 +176,13 @@ function wrappersOf(option) {
   return parts;
 }
 
-/** Icons, and boxes that only a class ticks. @param {Element} option */
+/** @param {Element} option */
+const isOneOfMany = (option) => attribute(option, "aria-selected") === "true" && !!nearest(option, (above) => attribute(above, "aria-multiselectable") === "true");
+
+/** Icons, boxes that only a class ticks, and ARIA's word. @param {Element} option */
 function marksOn(option) {
   const parts = Array.from(wrappersOf(option).at(-1)?.querySelectorAll("*") ?? []).slice(0, 40);
-  return parts.filter((part) => (part.matches("svg, img, i") || /(^|\s|[^n][-_])checked(\s|$)/.test(attribute(part, "class"))) && isVisible(part) && !sightOf(part)?.faded).length;
+  return parts.filter((part) => (part.matches("svg, img, i") || /(^|\s|[^n][-_])checked(\s|$)/.test(attribute(part, "class"))) && isVisible(part) && !sightOf(part)?.faded).length + +isOneOfMany(option);
 }
 
 /** Where the drawn options have no role, an unseen twin of each says whether it is chosen. @param {Element} option @param {Element} control */
@@ -226,7 +229,7 @@ export function readChoice(element, value, brief) {
     // A field that wants no keyboard is not for searching: keys there choose the first option that they begin.
     ownsFocus: !!focus && attribute(focus, "inputmode") !== "none" && (holds(shellOf(control), focus) || floats(focus, control) || attribute(focus, "role") === "combobox"),
     isOpen: isList || (expanded ? expanded === "true" : options.some((each) => each.matches(OPTION) || floats(each, control))),
-    takesEscape: !isInDialog || (!!focus && floats(focus, control)),
+    takesEscape: (!isInDialog && (expanded !== null || options.some((each) => each.matches(OPTION)))) || (!!focus && floats(focus, control)),
     text: control.localName === "input" ? /** @type {HTMLInputElement} */ (control).value : "",
     shown: shown.length || isList ? wordsOf(shown) : [attribute(control, "title")].filter(Boolean), // An icon may stand for the choice.
     isIcon: !shown.length && !isList && control.localName !== "input",
@@ -241,7 +244,8 @@ export function readChoice(element, value, brief) {
       isDisabled: isShut(each),
       isSelected: isTicked(each) || wrappersOf(each).some((part) => attribute(part, "aria-selected") === "true"),
       // Elsewhere `aria-selected` may mean only that the pointer is on it.
-      isTicked: isTicked(each) || hasSelectedTwin(each, control) || (attribute(each, "aria-selected") === "true" && (isList || !!nearest(each, (above) => attribute(above, "aria-multiselectable") === "true"))),
+      isTicked: isTicked(each) || hasSelectedTwin(each, control) || (attribute(each, "aria-selected") === "true" && isList),
+      isOneOfMany: isOneOfMany(each),
     })),
     track: scroller && trackOf(scroller, false),
   };

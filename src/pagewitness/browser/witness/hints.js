@@ -16,7 +16,7 @@ const written = (classes) => classes.slice(0, 3).map((name) => `.${name}`).join(
 
 /** @param {Element | null} element */
 const fileOf = (element) =>
-  element && (attribute(element, "href") || attribute(element, "src")).replace(/^data:.*/s, "").split("?")[0].split("/").filter(Boolean).at(-1);
+  element && (attribute(element, "href") || attribute(element, "src")).replace(/^(data|javascript):.*/s, "").split("?")[0].split("/").filter(Boolean).at(-1);
 
 /** A swatch or a shape is known by the colour that it was given. One from a style sheet is only the theme. @param {Element} element */
 function paintOf(element) {

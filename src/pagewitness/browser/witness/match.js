@@ -215,8 +215,13 @@ function fieldBeside(text, want) {
   // A label that is tied to nothing says more than a placeholder, and any caption more than the choice that a select shows.
   const isUnnamed = (/** @type {Element} */ field) =>
     !nameOf(field) || (roleOf(field) === "combobox" && nameOf(field) === textOf(field)) || (!!label && !label.control && (nameOf(field) === attribute(field, "placeholder") || (field.hasAttribute("aria-haspopup") && !labelsOf(field).length)));
+  const suitedIn = (/** @type {Element} */ block) =>
+    census(block).elements.filter((each) => SUITS[want]?.(each) && !(want === "fill" && each.localName === "select") && (isVisible(each) || want === "upload"));
+  const cell = text.closest("td, th");
+  const inNextCell = cell?.nextElementSibling && !suitedIn(cell).length ? suitedIn(cell.nextElementSibling) : [];
+  if (inNextCell.length === 1 && !nameOf(inNextCell[0])) return inNextCell[0];
   for (let block = /** @type {Element | null} */ (text), steps = 0; block && steps < 3; block = parentOf(block), steps++) {
-    const suited = census(block).elements.filter((each) => SUITS[want]?.(each) && (isVisible(each) || want === "upload"));
+    const suited = suitedIn(block);
     const fields = want === "select" ? suited.filter((each) => !suited.includes(selectAround(each) ?? text)) : suited;
     if (fields.length) return fields.length === 1 && (steps === 0 || isUnnamed(fields[0]) || holderOf(fields[0])?.element === holderOf(text)?.element && holderOf(text)?.kind === "row") ? fields[0] : text;
     // A drawn select may have no role at all.

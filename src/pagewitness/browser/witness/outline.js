@@ -30,7 +30,7 @@ import { BAD_CLASS, GOOD_CLASS, TOAST } from "./words.js";
 /** @typedef {{element: Element, into: OutlineNode[], node?: OutlineNode, mute: boolean, tick: number, behind: boolean, fringe: string, plain: boolean, depth: number,
  *   root: Node, start: number, struck: boolean, onHover?: string[][]}} Level */
 
-const INNER_CONTROLS = "a[href], button, input, select, textarea, [role], [contenteditable], [onclick]";
+const INNER_CONTROLS = "a, button, input, select, textarea, [role], [contenteditable], [onclick]";
 const SPECIAL_TYPES = /^(password|date|time|datetime-local|month|week|color|file)$/;
 const MAX_DEPTH = 30;
 const CARD = { parts: 14, text: 200 };
