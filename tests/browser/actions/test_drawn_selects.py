@@ -350,3 +350,11 @@ async def test_closing_a_list_never_discards_what_is_around_it(agent, role):
     reply = await agent.act({"select": "Tag", "value": "Home"}, {"expect": "Tag", "value": "Home"})
 
     assert reply.startswith("OK") and ("dismissed" in reply) is bool(role)
+
+
+async def test_an_icon_that_every_option_has_marks_no_choice(agent):
+    options = "".join(f"<div role=option>{name}<svg width=9 height=9></svg></div>" for name in ("Free", "Team"))
+    await agent.show(select(options, "item.lastChild.remove(); window.clicks = (window.clicks ?? 0) + 1"))
+
+    assert "put it back" not in await agent.act({"select": "Plan", "value": "Team"})
+    assert await agent.value_of("() => clicks") == 1

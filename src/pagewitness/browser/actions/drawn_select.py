@@ -287,7 +287,8 @@ class DrawnSelect:
         """Whether it had been chosen, which nothing but an icon or a count had shown."""
         if value in self._ticked or self._shows(after, value):
             return False
-        has_lost_mark = any(each["marks"] < self._picked[value]["marks"] for each in after["matches"][-1:])
+        marks = self._picked[value]["marks"]
+        has_lost_mark = marks > before["fewestMarks"] and any(each["marks"] < marks for each in after["matches"][-1:])
         return has_lost_mark or count_folded(after["shown"]) < count_folded(before["shown"])
 
     async def _put_back(self, value: str) -> None:

@@ -62,9 +62,8 @@ async def expect(attempt: Attempt) -> None:
         if unseen and found.count < (step.count or 1):
             raise unseen
         if step.count is not None and (found.count != step.count or found.unread):
-            unread = attempt.tab.unread_part() or "A frame could not be read."
             if found.unread:
-                raise NotYet(unread)
+                raise NotYet(tab.unread_part() or "A frame could not be read.")
             is_last_try = attempt.seconds_left <= 0 and found.count < step.count
             if is_last_try and (around := await list_around(attempt.browser, tab, found.elements, found.scopes)):
                 message = f"{found.count:,} match in view, and {around} draws only the rows in view."

@@ -39,9 +39,8 @@ class VirtualList:
     async def holds_any(self, elements: Sequence[Element]) -> bool:
         with suppress(Objection):
             for element in elements:
-                if element.document is self.document and bool(
-                    await element.call(calls.IsInside(self._around(element)))
-                ):
+                is_inside = calls.IsInside(self._around(element))
+                if element.document is self.document and bool(await element.call(is_inside)):
                     return True
         return False
 

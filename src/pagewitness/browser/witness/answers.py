@@ -182,6 +182,7 @@ class Choice(TypedDict):
     around: list[str]
     names: list[str]  # Of the options that are drawn.
     matches: list[Option]
+    fewestMarks: int  # On any option. An icon that all of them have marks no choice.
     track: Track | None
 
 

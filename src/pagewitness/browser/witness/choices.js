@@ -247,6 +247,7 @@ export function readChoice(element, value, brief) {
       isTicked: isTicked(each) || hasSelectedTwin(each, control) || (attribute(each, "aria-selected") === "true" && isList),
       isOneOfMany: isOneOfMany(each),
     })),
+    fewestMarks: matches.length && options.length > 1 ? Math.min(...options.slice(0, 30).map(marksOn)) : 0,
     track: scroller && trackOf(scroller, false),
   };
 }

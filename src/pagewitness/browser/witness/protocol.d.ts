@@ -19,7 +19,7 @@ export interface CodeBox { handle: string; value: string }
 export interface Track { scroller: string; sideways: boolean; at: number; size: number }
 export interface TrackMoved { range: number; isRedrawn: boolean }
 export interface Option { handle: string; role: string; name: string; hint: string; context: string; lines: Array<string>; isDisabled: boolean; isSelected: boolean; isTicked: boolean; isOneOfMany: boolean; marks: number; isAction: boolean }
-export interface Choice { control: Brief; shell: string; isControl: boolean; isDisabled: boolean; ownsFocus: boolean; isList: boolean; isOpen: boolean; takesEscape: boolean; text: string; shown: Array<string>; isIcon: boolean; isPlaceholder: boolean; around: Array<string>; names: Array<string>; matches: Array<Option>; track: Track | null }
+export interface Choice { control: Brief; shell: string; isControl: boolean; isDisabled: boolean; ownsFocus: boolean; isList: boolean; isOpen: boolean; takesEscape: boolean; text: string; shown: Array<string>; isIcon: boolean; isPlaceholder: boolean; around: Array<string>; names: Array<string>; matches: Array<Option>; fewestMarks: number; track: Track | null }
 export interface Point { x: number; y: number }
 export interface Spot { x: number; y: number; scrolled: boolean }
 export interface PressSpot { x: number; y: number; scrolled: boolean; start: Point | null }

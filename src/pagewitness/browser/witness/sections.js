@@ -21,7 +21,7 @@ export const headingsOver = remembered((/** @type {Element} */ block) => {
   return over;
 });
 
-/** A heading and what follows it up to its like. Null if the block has no other such heading, or loose text in that part.
+/** A heading and what follows it up to its like. Null if the block has no other such heading, or that part is empty or has loose text.
  * @param {Element} heading */
 export function flatSection(heading) {
   const ends = (/** @type {Element} */ each) => each !== heading && each.matches(HEADINGS) && levelOf(each) <= levelOf(heading);
@@ -31,7 +31,7 @@ export function flatSection(heading) {
     if (isElement(node)) parts.push(node);
     else if (node.nodeType === 3 && node.nodeValue?.trim()) return null;
   }
-  return parts;
+  return parts.length > 1 ? parts : null;
 }
 
 /** What `in` covers. @type {(scope: Element) => Element[]} */
