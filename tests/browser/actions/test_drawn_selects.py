@@ -358,3 +358,23 @@ async def test_an_icon_that_every_option_has_marks_no_choice(agent):
 
     assert "put it back" not in await agent.act({"select": "Plan", "value": "Team"})
     assert await agent.value_of("() => clicks") == 1
+
+
+async def test_a_menus_ticked_item_stays_ticked(agent):
+    await agent.show(f"""<button onclick="list.hidden = false"><svg width=9 height=9></svg></button>
+        <div id=list hidden style="{FLOATING}" onclick="hidden = true"><p><a href=#>All</a><p><a href=#
+        onclick="tick.style.opacity = 1 - tick.style.opacity"><i id=tick style="opacity:1; padding:5px"></i>Local</a>
+        </div>""")
+
+    assert "a second put it back" in await agent.act({"select": "css=button", "value": "Local"})
+    assert await agent.value_of("() => tick.style.opacity") == "1"
+
+
+async def test_a_submenu_that_opens_under_the_pointer_is_not_clicked(agent):
+    await agent.show(f"""<style>li ul {{display:none}} li:hover ul {{display:block}}</style>
+        <button id=sort onclick="list.hidden = false">Sort</button><ul id=list hidden style="{FLOATING}"
+        onclick="hidden = true; sort.textContent = event.target.textContent">
+        <li><div>Folders</div><ul><li>First</li></ul></li></ul>""")
+
+    assert (await agent.act({"select": "Sort", "values": ["Folders", "First"]})).startswith("OK")
+    assert await agent.value_of("() => sort.textContent") == "First"

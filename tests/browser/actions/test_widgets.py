@@ -354,3 +354,24 @@ async def test_a_button_under_its_unseen_file_field_takes_an_upload(agent, proje
 async def test_a_link_with_no_address_is_listed_inside_a_header_that_can_be_clicked(agent):
     assert 'hint=".menu"' in await agent.show("""<table><tr><th onclick="">City
         <a class=menu style="cursor:pointer; padding:0 9px"></a></table>""")
+
+
+async def test_rows_do_not_come_and_go_as_a_page_gets_big_and_small_again(agent):
+    row = "<tr><td>Album {}" + "<td><i></i>" * 15
+    await agent.show(f"""<button onclick="more.innerHTML = more.innerHTML ? '' : '<i></i>'.repeat(4000)">Toggle</button>
+        <p id=more hidden></p><table style="border-spacing:0 300px">{"".join(map(row.format, range(20)))}</table>""")
+
+    for _ in range(3):
+        assert "Album" not in await agent.act({"click": "Toggle"})
+
+
+async def test_a_tab_that_only_a_class_marks_has_that_class(agent):
+    assert ".active" in await agent.show("<p role=tab class=active>Heat</p><p role=tab>Speed</p>")
+
+
+async def test_files_are_read_back_on_a_page_that_replaced_array_from(agent, project):
+    for name in "ab":
+        (project / f"{name}.csv").write_text(name)
+    await agent.show("<input type=file multiple aria-label=Data><script>Array.from = (all) => [all[0]]</script>")
+
+    assert "may not have kept" not in await agent.act({"upload": "Data", "values": ["a.csv", "b.csv"]})

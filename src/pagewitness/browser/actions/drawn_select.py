@@ -230,10 +230,16 @@ class DrawnSelect:
         return True
 
     async def _unfolds_to(self, option: Option, following: str) -> bool:
-        """A click on a tree's branch may choose it. The arrow key only unfolds it."""
+        """A click on a branch may choose it. The arrow key in a tree, and the pointer in a menu, only unfold it."""
         branch = Element(self.control.document, option)
-        if option["role"] != "treeitem" or (await self._read(following))["matches"]:
+        if (await self._read(following))["matches"]:
             return False
+        if option["role"] != "treeitem":
+            with suppress(NotYet):
+                await pointer.move_onto(self.attempt, branch, press=False)
+                self.attempt.mark_delivered()
+                await self.attempt.settle()
+            return bool((await self._read(following))["matches"])
         if "collapsed" not in (await self.attempt.ask(branch, calls.Facts()))["states"]:
             return False
         if await self.attempt.ask(branch, calls.Focus(select="none")):
@@ -270,37 +276,52 @@ class DrawnSelect:
         await attempt.settle()
         if not any(fold(line) == fold(value) for line in [self._picked[value]["name"], *self._picked[value]["lines"]]):
             attempt.record.notes.append(f"the option was {quote(self._picked[value]['name'], 80)}")
-        with suppress(Objection, Refused):
+        try:
             after = await self.control.call(calls.ReadChoice(value))
-            if self._was_taken_away(value, now, after):
-                await self._put_back(value)
-                return
-            if any(each["isTicked"] for each in after["matches"]):
-                self._ticked.add(value)
-            # What an item of a menu opens may have its words too, but then the item itself has gone.
-            picked = self._picked[value]
-            stays = any(each["handle"] == picked["handle"] or not picked["isAction"] for each in after["matches"])
-            if not self._typed and set(after["names"]) - set(now["names"]) and stays and after["isOpen"]:
-                self._branches.add(value)
+        except (Objection, Refused):
+            return
+        if await self._was_taken_away(value, now, after):
+            await self._put_back(value)
+            return
+        if any(each["isTicked"] for each in after["matches"]):
+            self._ticked.add(value)
+        # What an item of a menu opens may have its words too, but then the item itself has gone.
+        picked = self._picked[value]
+        stays = any(each["handle"] == picked["handle"] or not picked["isAction"] for each in after["matches"])
+        if not self._typed and set(after["names"]) - set(now["names"]) and stays and after["isOpen"]:
+            self._branches.add(value)
 
-    def _was_taken_away(self, value: str, before: Choice, after: Choice) -> bool:
+    async def _marks_on(self, option: Option, now: Choice) -> int | None:
+        if now["matches"]:
+            return now["matches"][-1]["marks"]
+        with suppress(Objection, Refused):
+            return await Element(self.control.document, option).call(calls.MarksWhileShut())
+        return None
+
+    async def _was_taken_away(self, value: str, before: Choice, after: Choice) -> bool:
         """Whether it had been chosen, which nothing but an icon or a count had shown."""
         if value in self._ticked or self._shows(after, value):
             return False
-        marks = self._picked[value]["marks"]
-        has_lost_mark = marks > before["fewestMarks"] and any(each["marks"] < marks for each in after["matches"][-1:])
+        option = self._picked[value]
+        marks = await self._marks_on(option, after) if option["marks"] > before["fewestMarks"] else None
+        has_lost_mark = marks is not None and marks < option["marks"]
         return has_lost_mark or count_folded(after["shown"]) < count_folded(before["shown"])
 
     async def _put_back(self, value: str) -> None:
-        was = self._picked[value]
-        await pointer.click(self.attempt, Element(self.control.document, (await self._find(value))["matches"][-1]))
-        await self.attempt.settle()
-        now = await self._read(value)
-        is_marked = any(each["marks"] == was["marks"] for each in now["matches"][-1:])
-        if is_marked and count_folded(now["shown"]) >= count_folded(self.before["shown"]):
-            self._ticked.add(value)
-            note = f"{quote(value, 80)} was already chosen: a click took it away, and a second put it back"
-            self.attempt.record.notes.append(note)
+        taken = f"{quote(value, 80)} was already chosen: a click took it away"
+        with suppress(Objection, Refused):
+            if not (await self._read(value))["matches"]:  # What the click drew elsewhere is no open list.
+                await self.control.document.call(calls.NoteTexts())
+            option = (await self._find(value))["matches"][-1]
+            await pointer.click(self.attempt, Element(self.control.document, option))
+            await self.attempt.settle()
+            now = await self._read(value)
+            is_marked = (await self._marks_on(option, now) or 0) >= self._picked[value]["marks"]
+            if is_marked and count_folded(now["shown"]) >= count_folded(self.before["shown"]):
+                self._ticked.add(value)
+                self.attempt.record.notes.append(f"{taken}, and a second put it back")
+                return
+        raise Refused(f"{taken}, and it was not seen to come back.", hint="Look at its list.")
 
     async def _close(self, now: Choice) -> Choice:
         """An open list would cover what the next step needs, and its search text could pass for the choice."""

@@ -425,6 +425,10 @@ class Suggestions(ElementCall[list[answers.Suggestion]]):
     pass
 
 
+class MarksWhileShut(ElementCall[int | None]):
+    """Of an option whose list has closed."""
+
+
 class HasPicker(ElementCall[bool]):
     pass
 

@@ -172,17 +172,26 @@ const isTicked = (option) => [option, ...option.querySelectorAll("input")].some(
 /** The option, and what is around it with no other words. @param {Element} option */
 function wrappersOf(option) {
   const parts = [option];
-  for (let above; parts.length < 4 && (above = parentOf(parts[parts.length - 1])) && !option.matches(OPTION) && textOf(above) === textOf(option); ) parts.push(above);
+  for (let above; parts.length < 4 && (above = parentOf(parts[parts.length - 1])) && !option.matches(OPTION) && above.textContent?.trim() === option.textContent?.trim(); ) parts.push(above);
   return parts;
 }
 
 /** @param {Element} option */
 const isOneOfMany = (option) => attribute(option, "aria-selected") === "true" && !!nearest(option, (above) => attribute(above, "aria-multiselectable") === "true");
 
-/** Icons, boxes that only a class ticks, and ARIA's word. @param {Element} option */
-function marksOn(option) {
+/** Icons, boxes that only a class ticks, and ARIA's word. @param {Element} option @param {(part: Element) => boolean} shows */
+function countMarks(option, shows) {
   const parts = Array.from(wrappersOf(option).at(-1)?.querySelectorAll("*") ?? []).slice(0, 40);
-  return parts.filter((part) => (part.matches("svg, img, i") || /(^|\s|[^n][-_])checked(\s|$)/.test(attribute(part, "class"))) && isVisible(part) && !sightOf(part)?.faded).length + +isOneOfMany(option);
+  return parts.filter((part) => (part.matches("svg, img, i") || /(^|\s|[^n][-_])checked(\s|$)/.test(attribute(part, "class"))) && shows(part)).length + +isOneOfMany(option);
+}
+
+/** @param {Element} option */
+const marksOn = (option) => countMarks(option, (part) => isVisible(part) && !sightOf(part)?.faded);
+
+/** Those that it would show if its list were open. Null where the styles do not tell. @param {Element} option */
+export function marksWhileShut(option) {
+  const shows = (/** @type {Element} */ part) => style(part).visibility === "visible" && style(part).opacity !== "0" && style(part).display !== "none";
+  return shows(option) ? countMarks(option, shows) : null;
 }
 
 /** Where the drawn options have no role, an unseen twin of each says whether it is chosen. @param {Element} option @param {Element} control */

@@ -108,7 +108,7 @@ export function watchDrag() {
 
 /** @param {HTMLInputElement} field */
 export function fileNames(field) {
-  return Array.from(field.files ?? [], (file) => file.name);
+  return [...(field.files ?? [])].map((file) => file.name); // Old libraries replace `Array.from`.
 }
 
 /** @param {string} text */

@@ -6,7 +6,7 @@ import { aim, aimDrop, holdLeft, pressVerdict, reveal, sawPointer, scrollBy, thr
 import { noteShown, pageBefore } from "./before.js";
 import { audit, surveyAnew } from "./builtins.js";
 import { loadingIn } from "./changes.js";
-import { hasPicker, noteTexts, readChoice, suggestionsOf } from "./choices.js";
+import { hasPicker, marksWhileShut, noteTexts, readChoice, suggestionsOf } from "./choices.js";
 import { setClock } from "./clock.js";
 import { partlyDrawnEditors, wholeCode } from "./code.js";
 import { overlayOver } from "./covers.js";
@@ -143,6 +143,7 @@ const calls = {
   chooseOptions: ({ handle, values }) => chooseOptions(elementOf(handle), values),
   noteTexts,
   readChoice: ({ handle, value }) => readChoice(elementOf(handle), value, brief),
+  marksWhileShut: ({ handle }) => marksWhileShut(elementOf(handle)),
   suggestions: ({ handle }) => suggestionsOf(elementOf(handle)),
   hasPicker: ({ handle }) => hasPicker(elementOf(handle)),
   segments: ({ handle }) => readSegments(elementOf(handle)),

@@ -238,7 +238,7 @@ class Walk {
     if (reach) states.push(`scrolled ${Math.round(element.scrollTop)}/${reach}`);
     if (level.struck || (/checkbox/.test(role) && labelsOf(element).some(isStruck))) states.push("struck through");
     if (states.length) node.states = states;
-    else if (clickable || role === "button" || role === "link") addStateClass(element, node);
+    else if (clickable || /^(button|link|tab|menuitem)$/.test(role)) addStateClass(element, node);
     if (isControl || isPicture) addValue(element, node);
     if (hasParts) node.children = [];
     else if (isHolder || word === "clickable" || role === "listbox" ? !isField : !isField && !isPicture && element.querySelector(INNER_CONTROLS)) {

@@ -128,6 +128,7 @@ export interface Calls {
   noteTexts: { given: {}; answer: void };
   readChoice: { given: { handle: string; value: string }; answer: Choice };
   suggestions: { given: { handle: string }; answer: Array<Suggestion> };
+  marksWhileShut: { given: { handle: string }; answer: number | null };
   hasPicker: { given: { handle: string }; answer: boolean };
   segments: { given: { handle: string }; answer: Array<Segment> };
   codeBoxes: { given: { handle: string }; answer: Array<CodeBox> };

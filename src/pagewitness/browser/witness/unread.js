@@ -88,7 +88,16 @@ export class Chooser {
     const items = !this.options.whole && children.length > LONG_LIST ? children.filter(isElement) : [];
     if (items.length > LONG_LIST && style(items[items.length >> 1]).display !== "inline") return this.windowOf(element, children, items);
     const hasParts = this.visited.has(element) && element.localName !== "tr" && element.getElementsByTagName("*")[ONE_ITEM];
+    if (!this.pinned && !this.options.whole) this.markRead(children);
     return this.pinned && (hasParts || box(element).height > innerHeight || !isSmall(element)) ? this.markFar(element, children) : children;
+  }
+
+  /** A small page may have been big, or become so. What is then newly read or passed over has not changed. @param {Node[]} children */
+  markRead(children) {
+    for (const block of children.filter(isElement)) {
+      if (wasRead.get(block) === false) this.places.set(block, { fringe: "entering", skipped: 0 });
+      if (this.options.baseline) wasRead.set(block, true);
+    }
   }
 
   /** @param {Element} element @param {Node[]} children */
