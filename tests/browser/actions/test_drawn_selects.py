@@ -378,3 +378,20 @@ async def test_a_submenu_that_opens_under_the_pointer_is_not_clicked(agent):
 
     assert (await agent.act({"select": "Sort", "values": ["Folders", "First"]})).startswith("OK")
     assert await agent.value_of("() => sort.textContent") == "First"
+
+
+async def test_a_tick_that_css_draws_marks_a_menus_choice(agent):
+    await agent.show(f"""<style>.on::after {{content: "✓"}}</style><button onclick="list.hidden = false">Rows</button>
+        <div id=list role=menu hidden style="{FLOATING}"><p role=menuitem class=on>Small<p role=menuitem>Big</div>""")
+
+    assert (await agent.act({"select": "Rows", "value": "Small"})).startswith("OK")
+
+
+async def test_what_a_choice_draws_elsewhere_is_no_open_list(agent):
+    await agent.show(f"""<button id=mode onclick="list.hidden = false">Last</button><div id=list hidden
+        style="{FLOATING}" onclick="hidden = true; mode.textContent = 'Max'; axis.hidden = false">Max</div>
+        <p id=axis hidden style="position:absolute; top:200px">Steps</p>""")
+
+    reply = await agent.act({"select": "Last", "value": "Max"})
+
+    assert reply.startswith("OK") and "still open" not in reply

@@ -375,3 +375,19 @@ async def test_files_are_read_back_on_a_page_that_replaced_array_from(agent, pro
     await agent.show("<input type=file multiple aria-label=Data><script>Array.from = (all) => [all[0]]</script>")
 
     assert "may not have kept" not in await agent.act({"upload": "Data", "values": ["a.csv", "b.csv"]})
+
+
+@pytest.mark.parametrize(("by", "start"), [("Math.sign(event.movementY) / 2", "FAILED"), ("event.movementY", "OK")])
+async def test_a_little_scrolling_is_no_effect_of_a_drag_but_panning_is(agent, by, start):
+    await agent.show(f"""<div style="height:300px; overflow:auto; user-select:none"
+        onmousemove="if (event.buttons) scrollTop += {by}"><p style="margin:0 0 150px">Pear</p><p>Basket</p>
+        <p style="height:900px"></p></div>""")
+
+    assert (await agent.act({"drag": "Pear", "to": "Basket"})).startswith(start)
+
+
+async def test_what_only_a_screen_reader_is_told_is_no_effect_of_a_drag(agent):
+    await agent.show("""<p>Pear</p><p onmouseup="said.textContent = 'Dropped where it was'">Basket</p>
+        <div id=said aria-live=assertive style="position:absolute; clip:rect(0 0 0 0)"></div>""")
+
+    assert (await agent.act({"drag": "Pear", "to": "Basket"})).startswith("FAILED")

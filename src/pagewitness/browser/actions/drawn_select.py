@@ -39,6 +39,7 @@ class DrawnSelect:
     _ticked: set[str] = field(default_factory=set)
     _names: dict[str, None] = field(default_factory=dict)  # Of the options seen, in order.
     _branches: set[str] = field(default_factory=set)  # Values that brought up further options.
+    _offered: set[str] = field(default_factory=set)  # The options at a click. What it draws may float too.
     _typed: str = ""
     _is_escape_taken: bool = False
 
@@ -69,7 +70,7 @@ class DrawnSelect:
             return
         try:
             now = await self._close(now)
-            if now["isOpen"] and not now["isList"]:
+            if now["isOpen"] and not now["isList"] and not set(now["names"]).isdisjoint(self._offered):
                 self.attempt.record.notes.append("its list is still open: a click beside it may close it")
             if now["text"] and now["ownsFocus"]:
                 now = await self._without_focus()
@@ -257,7 +258,8 @@ class DrawnSelect:
             return
 
         async def click() -> None:
-            matches = (await self._read(value))["matches"]
+            matches = (listed := await self._read(value))["matches"]
+            self._offered.update(listed["names"])
             if not matches:
                 raise NotYet(f"The option {quote(value, 80)} went away before it was clicked.")
             # In a path, the same name may come again further on.
@@ -288,7 +290,10 @@ class DrawnSelect:
         # What an item of a menu opens may have its words too, but then the item itself has gone.
         picked = self._picked[value]
         stays = any(each["handle"] == picked["handle"] or not picked["isAction"] for each in after["matches"])
-        if not self._typed and set(after["names"]) - set(now["names"]) and stays and after["isOpen"]:
+        has_more = bool(set(after["names"]) - set(now["names"])) and stays and after["isOpen"]
+        # What a saved choice draws may pass for further options. Opening a branch saves nothing.
+        has_written = any(each.exchange.is_steps_write for each in attempt.browser.network.since(attempt.first_request))
+        if has_more and not self._typed and (following or not has_written):
             self._branches.add(value)
 
     async def _marks_on(self, option: Option, now: Choice) -> int | None:

@@ -21,5 +21,5 @@ def has_acted(attempt: Attempt, *, is_shown: bool = False, is_menu: bool = False
 
 def note_action(attempt: Attempt, shown: str) -> None:
     attempt.record.notes.append(
-        "it is a menu, and keeps no choice" + f": it still shows {quote(shown, 100)}" * bool(shown)
+        "it is a menu, and does not show a choice" + f": it still shows {quote(shown, 100)}" * bool(shown)
     )

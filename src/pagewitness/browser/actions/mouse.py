@@ -195,7 +195,8 @@ async def _read_drag_back(attempt: Attempt, source: Element, goal: Element, star
             await attempt.settle()
         is_in_vain = await source.document.call(calls.WasInVain([source.handle, goal.handle]))
         sent = [each for each in attempt.browser.network.since(attempt.first_request) if not each.exchange.background]
-        if is_in_vain and not (sent or attempt.record.running or attempt.record.messages):
+        # What came and went may be the drag's own preview, so it does not count.
+        if is_in_vain and not (sent or attempt.record.running):
             hint = "If it has a handle, drag that. To try a drag that is to do nothing, give a point: `at=X,Y`."
             raise Refused(f"{source} was dragged to {goal}, but the page is as it was.", hint=hint)
 

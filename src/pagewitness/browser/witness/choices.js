@@ -132,6 +132,12 @@ function listsOf(control) {
   return drawn.filter((list) => !holds(list, control));
 }
 
+/** Some libraries give that role to whatever floats, a list too. @param {Element} text */
+function isTooltip(text) {
+  const tooltip = text.closest("[role=tooltip]");
+  return !!tooltip && linesOf(tooltip).length === 1 && !tooltip.querySelector("input, li");
+}
+
 /** A line, or the link that is all its words: a press beside that does nothing. @param {Element} text */
 function plainOptionAt(text) {
   const [line, link] = [blockOf(text), text.closest("a[href], button")];
@@ -144,7 +150,7 @@ function optionsOf(control) {
   const [shell, lists] = [shellOf(control), listsOf(control)];
   const around = parentOf(parentOf(shell) ?? shell);
   const isNear = (/** @type {Element} */ each) => !!around && isOnlyFieldIn(around, control) && holds(around, each);
-  const fresh = newTexts().filter((each) => each.closest(OPTION) || (!each.closest(SPOKEN) && (floats(each, control) || isNear(each))));
+  const fresh = newTexts().filter((each) => each.closest(OPTION) || (!each.closest(SPOKEN) && !isTooltip(each) && (floats(each, control) || isNear(each))));
   const icons = census(document).elements.filter((each) => isIconOption(each) && isVisible(each) && (!seenBefore.has(each) || lists.some((list) => holds(list, each))));
   const texts = [...lists.flatMap(textsIn), ...fresh, ...icons].filter((each) => !liesIn(shell, each));
   const options = Array.from(new Set(texts.map((each) => nearest(each, (above) => above.matches(OPTION)) ?? plainOptionAt(each))));
@@ -167,7 +173,7 @@ function rankOf(option, wanted) {
 }
 
 /** @param {Element} option */
-const isTicked = (option) => [option, ...option.querySelectorAll("input")].some((each) => checkedState(each) === true);
+const isTicked = (option) => [option, ...option.querySelectorAll("input")].some((each) => checkedState(each) === true) || generatedAround(option).some((text) => /^[✓✔]$/.test(text));
 
 /** The option, and what is around it with no other words. @param {Element} option */
 function wrappersOf(option) {
