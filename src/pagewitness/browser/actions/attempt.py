@@ -55,6 +55,10 @@ class Attempt:
     def seconds_left(self) -> float:
         return self._began + self.timeout - time.monotonic()
 
+    @property
+    def has_written(self) -> bool:
+        return any(each.exchange.is_steps_write for each in self.browser.network.since(self.first_request))
+
     def start_waiting_anew(self) -> None:
         self._began = time.monotonic()
 

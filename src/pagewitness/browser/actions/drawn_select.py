@@ -292,8 +292,7 @@ class DrawnSelect:
         stays = any(each["handle"] == picked["handle"] or not picked["isAction"] for each in after["matches"])
         has_more = bool(set(after["names"]) - set(now["names"])) and stays and after["isOpen"]
         # What a saved choice draws may pass for further options. Opening a branch saves nothing.
-        has_written = any(each.exchange.is_steps_write for each in attempt.browser.network.since(attempt.first_request))
-        if has_more and not self._typed and (following or not has_written):
+        if has_more and not self._typed and (following or not attempt.has_written):
             self._branches.add(value)
 
     async def _marks_on(self, option: Option, now: Choice) -> int | None:

@@ -18,8 +18,7 @@ _TEST_KEY = {"type": "keyUp", "code": "F24", "key": "Unidentified"}
 async def _held_request(attempt: Attempt) -> Entry | None:
     """The latest request with no answer, if the page takes no input."""
     tab = attempt.tab
-    own = (one for one in attempt.browser.network.unfinished() if (one.exchange.tab, one.load) == (tab.id, tab.loads))
-    unanswered = [one for one in own if not one.response]
+    unanswered = [one for one in attempt.browser.network.unfinished_in(tab) if not one.response]
     if unanswered and tab.is_chromium and not tab.obstacle():
         with suppress(Refused):
             await tab.send("Input.dispatchKeyEvent", _TEST_KEY)

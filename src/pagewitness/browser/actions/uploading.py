@@ -95,9 +95,9 @@ async def _read_back(attempt: Attempt, element: Element, field: ElementHandle, p
     if taken:
         await _wait_for_sending(attempt)
     page = await element.document.call(calls.ReadUpload(taken))
-    if page["sendsNamesOnly"] and not _has_sent(attempt):
+    if page["sendsNamesOnly"] and not attempt.has_written:
         attempt.record.notes.append("its form is not multipart, so the browser would submit only the file's name")
-    if not page["unnamed"] or attempt.record.running or _has_sent(attempt):
+    if not page["unnamed"] or attempt.record.running or attempt.has_written:
         return
     names = quote(", ".join(page["unnamed"]), 200)
     if page["isSame"] and not (attempt.record.messages or attempt.record.revealed):
@@ -109,14 +109,10 @@ async def _read_back(attempt: Attempt, element: Element, field: ElementHandle, p
 async def _wait_for_sending(attempt: Attempt) -> None:
     """A widget may draw and send the file by a clock of its own, which settling does not follow."""
     end = time.monotonic() + min(attempt.timeout, _SECONDS_TO_SEND)
-    while not _has_sent(attempt) and time.monotonic() < end:
+    while not attempt.has_written and time.monotonic() < end:
         await asyncio.sleep(0.02)
     attempt.mark_delivered()
     await attempt.settle()
-
-
-def _has_sent(attempt: Attempt) -> bool:
-    return any(each.exchange.is_steps_write for each in attempt.browser.network.since(attempt.first_request))
 
 
 async def give_files(attempt: Attempt, field: ElementHandle, paths: Sequence[Path], name: str) -> None:

@@ -126,7 +126,7 @@ class Consequences:
 
     def awaits_code(self, tab: Tab) -> bool:
         """Whether a script of the app is still on its way to that page."""
-        own = (each for each in self._network.unfinished() if (each.exchange.tab, each.load) == (tab.id, tab.loads))
+        own = self._network.unfinished_in(tab)
         return any(each.exchange.kind == "script" and self._browser.is_app(each.exchange.url, tab.url) for each in own)
 
     def failures_since(self, step: int) -> list[Exchange]:

@@ -206,6 +206,10 @@ class Network:
     def unfinished(self) -> list[Entry]:
         return list(self._open.values())
 
+    def unfinished_in(self, tab: Tab) -> list[Entry]:
+        """Those of the page that it shows now."""
+        return [each for each in self._open.values() if (each.exchange.tab, each.load) == (tab.id, tab.loads)]
+
     def note_report(self, report: RequestReport) -> None:
         self._unmatched = [*self._unmatched[-MAX_EXCHANGES:], report]
         self._is_poll = {**dict([*self._is_poll.items()][-200:]), report.label: report.is_poll}

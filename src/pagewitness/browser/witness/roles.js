@@ -237,8 +237,9 @@ export const isCodeField = (element) => element.matches(".cm-content") || !!edit
 /** What an editor holds, without the placeholder and the line numbers that it draws. @param {Element} element */
 function editorText(element) {
   const face = faceOf(element) ?? element;
-  const [lines, whole] = [drawnLinesOf(face), isCodeField(element) ? wholeCode(element) : null];
+  const whole = isCodeField(element) ? wholeCode(element) : null;
   if (whole !== null) return whole.replace(/\n+$/, "");
+  const lines = drawnLinesOf(face);
   const hint = face.querySelector(".cm-placeholder, [data-slate-placeholder]")?.textContent;
   const text = lines.length ? lines.map((line) => line.textContent).join("\n") : /** @type {HTMLElement} */ (face).innerText;
   return hint && text.trim() === hint.trim() ? "" : text.replace(/\u00a0/g, " ").replace(/[\u200b\ufeff]/g, "").replace(/\n+$/, "");
